@@ -25,7 +25,7 @@ def devices(as_json: bool, root: Path | None, details: bool) -> None:
     """List processors and accelerators, and say why one cannot be used."""
     import msgspec
 
-    from sv_gui import api
+    from sv_gui.api import studies as api
 
     inventory = api.inventory(root)
     if as_json:

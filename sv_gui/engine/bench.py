@@ -63,7 +63,7 @@ class Bench:
     def open(self, runtimes: Sequence[str] | None = None) -> Inventory:
         wanted = [name for name in self.lab.runtimes if name in (runtimes or [name])]
         if unopened := [name for name in wanted if not self.lab.has_opened(name)]:
-            self._progress(Step(f"Opening {' and '.join(unopened)}", 0))
+            self.progress(Step(f"Opening {' and '.join(unopened)}", 0))
         self._inventory = self.lab.inventory(wanted, self.stop)
         return self._inventory
 
@@ -88,13 +88,17 @@ class Bench:
         for found, cost_s in zip(planned, costs, strict=True):
             if self.stop.is_set():
                 return
-            self._count += 1
             # The machine's pace so far corrects the estimate, slowly at first.
             remaining_s = (whole_s - done_s) * (time.monotonic() - started + 2) / (done_s + 2)
-            for listener in self._listeners:
-                listener.on_case(found.case, self._count, total, remaining_s)
-            self._conclude(*self._perform(found))
+            self.begin(found.case, total, remaining_s)
+            self.conclude(*self._perform(found))
             done_s += cost_s
+
+    def begin(self, case: Case, total: int, remaining_s: float) -> None:
+        """A study that performs a case in its own way calls this, and then conclude()."""
+        self._count += 1
+        for listener in self._listeners:
+            listener.on_case(case, self._count, total, remaining_s)
 
     def run_together(self, planned: Sequence[Planned]) -> None:
         """One case on each of several devices, at the same time."""
@@ -104,9 +108,9 @@ class Bench:
         for listener in self._listeners:
             for found in planned:
                 listener.on_case(found.case, self._count + 1, self._count + len(planned), found.budget.soak_s)
-        for found, facts in zip(planned, self.lab.run_together(jobs, self.stop, self._progress), strict=True):
+        for found, facts in zip(planned, self.lab.run_together(jobs, self.stop, self.progress), strict=True):
             self._count += 1
-            self._conclude(found.case, facts)
+            self.conclude(found.case, facts)
 
     def _device(self, case: Case) -> Device | None:
         assert self._inventory is not None
@@ -117,23 +121,24 @@ class Bench:
         if planned.ending or device is None:
             return case, Facts(opened=bool(device and device.routes), ending=planned.ending)
         if planned.search:
-            found = self.lab.find_fastest(device, case, self.stop, self._progress)
+            found = self.lab.find_fastest(device, case, self.stop, self.progress)
             case, search = found.case, found.search
         while True:
-            facts = self.lab.run_case(device, case, planned.budget, self.stop, self._progress)
+            facts = self.lab.run_case(device, case, planned.budget, self.stop, self.progress)
             facts.search = search
             too_large = facts.ending is not None and facts.ending.outcome is Outcome.REFUSED
             if not (planned.flexible and too_large and max(case.shape) > 2 * sizing.SMALL_SIDE):
                 return case, facts
             case = structs.replace(case, shape=sizing.halved(case.shape))
 
-    def _conclude(self, case: Case, facts: Facts) -> None:
+    def conclude(self, case: Case, facts: Facts) -> Result:
         device = self._device(case)
         self.results.append(conclude(f"r{self._count}", case, facts, simulated=bool(device and device.simulated)))
         for listener in self._listeners:
             listener.on_result(self.results[-1])
+        return self.results[-1]
 
-    def _progress(self, news: News) -> None:
+    def progress(self, news: News) -> None:
         for listener in self._listeners:
             if isinstance(news, Samples):
                 listener.on_samples(news)

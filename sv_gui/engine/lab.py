@@ -23,8 +23,10 @@ from sv_gui.protocol import messages
 from sv_gui.protocol.messages import SYSTEM, Budget
 from sv_gui.protocol.runtimes import CORE, OPTIONAL, is_installed
 from sv_gui.protocol.variants import environment_for
+from sv_gui.protocol.wire import Reply, Request
 
 Answer = TypeVar("Answer")
+ReplyT = TypeVar("ReplyT", bound=Reply)
 PATIENCE_S = 30.0
 # Importing torch from a cold network disk takes this much longer than any other step.
 _IMPORT_PATIENCE = 4
@@ -205,6 +207,17 @@ class Lab:
                 )
         except WorkerLost as lost:
             return messages.Found(case, Search(trials=0, spent_s=0.0, notes=(f"The search failed. {lost}",)))
+
+    def leased(self, stop: threading.Event, progress: Progress) -> AbstractContextManager[None]:
+        """Has the machine to itself. Raises WorkerLost when stopped while it waits."""
+        return _leased(stop, progress)
+
+    def ask(
+        self, case: Case | None, request: Request, answer: type[ReplyT], stop: threading.Event, progress: Progress
+    ) -> ReplyT:
+        """Asks the case's worker, or with no case the machine's own. It takes no lease. Raises WorkerLost."""
+        worker = self._ready_worker(case, {}, stop, progress) if case else self._supervisor.start(SYSTEM, {})
+        return self._supervisor.ask(worker, request, answer, patience_s=self._patience_s, stop=stop, progress=progress)
 
     def expected_projections(self, case: Case) -> tuple[int, ...] | None:
         """In a worker, so that a large challenge costs the caller no memory. Raises WorkerLost."""

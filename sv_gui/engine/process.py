@@ -17,7 +17,8 @@ import msgspec
 
 from sv_gui.evidence.privacy import scrub
 from sv_gui.evidence.vocabulary import Outcome
-from sv_gui.protocol.messages import MAX_MESSAGE_BYTES, Hello, Reply, Request
+from sv_gui.protocol.messages import MAX_MESSAGE_BYTES, Hello
+from sv_gui.protocol.wire import Reply, Request
 from sv_gui.version import VERSION
 
 # -P keeps the user's folder off the path, where a stray numpy.py would be imported instead.

@@ -8,7 +8,8 @@ from typing import TypeVar
 from sv_gui.engine.process import WorkerLost, WorkerProcess
 from sv_gui.evidence.quantities import duration
 from sv_gui.evidence.vocabulary import Outcome
-from sv_gui.protocol.messages import Cancel, Done, Failed, News, Release, Reply, Request, Run, Step
+from sv_gui.protocol.messages import Cancel, Done, Failed, News, Release, Run, Step
+from sv_gui.protocol.wire import Reply, Request
 
 Answer = TypeVar("Answer", bound=Reply)
 Progress = Callable[[News], None]

@@ -2,17 +2,18 @@
 
 from typing import Final, Literal
 
-from msgspec import Struct, structs
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Facts
 from sv_gui.evidence.hardware import Device, Machine, RuntimeReport
+from sv_gui.evidence.selection import Selection
 from sv_gui.evidence.statistics import Statistics
 from sv_gui.evidence.verdict import judge
 from sv_gui.evidence.vocabulary import Clock, Outcome, Stage, Timing
 
 FORMAT: Final = "sv-gui-record"
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
 class Result(Case, frozen=True, kw_only=True):
@@ -89,13 +90,17 @@ class Expected(Struct, frozen=True, kw_only=True):
 
 class Experiment(Struct, frozen=True, kw_only=True):
     id: str
-    kind: Literal["run", "units", "selftest", "peak", "soak", "accept"]
+    kind: Literal["run", "units", "selftest", "peak", "soak", "accept", "select", "model", "compare"]
     asked: Asked = Asked()
     results: tuple[str, ...] = ()
     # What a comparison of units compares, and by which clock.
     pairings: tuple[Pairing, ...] = ()
     clock: Clock = Clock.DEVICE
     expected: Expected = Expected()
+    # Fields that format 1 lacked default to UNSET, so that its records are written again as they were sealed.
+    selection: Selection | UnsetType = UNSET
+    # In a live comparison, the ids of each side's results.
+    sides: tuple[tuple[str, ...], ...] | UnsetType = UNSET
 
 
 class Record(Struct, frozen=True, kw_only=True):

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.export import load_tables, tables
+from sv_gui.export.compare_tables import compare_tables
+from sv_gui.export.model_tables import model_tables
+from sv_gui.export.selector_tables import selector_tables
 
 
 def study_tables(experiment: Experiment, devices: Sequence[Device], results: Sequence[Result]) -> list[tables.Table]:
@@ -15,6 +18,12 @@ def study_tables(experiment: Experiment, devices: Sequence[Device], results: Seq
         found = [tables.units_table(experiment, results)]
     elif experiment.kind == "selftest":
         found = [tables.selftest_table(results)]
+    elif experiment.kind == "select":
+        found = selector_tables(experiment, results)
+    elif experiment.kind == "model":
+        found = model_tables(experiment, results)
+    elif experiment.kind == "compare":
+        found = compare_tables(experiment, results)
     else:
         found = [load_tables.acceptance_table(experiment, devices, results)] if experiment.kind == "accept" else []
         found += [

@@ -140,6 +140,6 @@ class Failed(Message, frozen=True):
     message: str
 
 
-Request = Scan | Read | Expect | Open | Run | Find | Release | Cancel
-Reply = Hello | Scanned | Readings | Expected | Opened | Step | Samples | Soaking | SoFar | Found | Done | Failed
 News = Step | Samples | Soaking | SoFar
+CaseRequest = Scan | Read | Expect | Open | Run | Find | Release | Cancel
+CaseReply = Hello | Scanned | Readings | Expected | Opened | News | Found | Done | Failed

@@ -111,7 +111,7 @@ class Driver(QObject):
         stop = self._stop = threading.Event()
 
         def job() -> None:
-            from sv_gui.api import conduct
+            from sv_gui.api.runs import conduct
             from sv_gui.ui.relay import Relay
 
             while not self._turn.acquire(timeout=0.05):

@@ -25,6 +25,7 @@ from sv_gui.ui.results_view import ResultsView
 if TYPE_CHECKING:
     from sv_gui.api import Run
     from sv_gui.protocol.messages import Samples
+    from sv_gui.studies.catalogue import Study
 
 
 class TestingTab(QWidget):
@@ -117,12 +118,16 @@ class TestingTab(QWidget):
     def _start(self, name: str) -> None:
         from sv_gui.studies.catalogue import study_named
 
-        if self.running:
-            return
         try:
             study = study_named("run", {}) if name == "all" else study_named(name, self._options(name))
         except ValueError as error:
             self.refused.emit(str(error))
+            return
+        self.conduct(study)
+
+    def conduct(self, study: "Study") -> None:
+        """Whichever tab starts a study, its results show here and count towards the devices' cards."""
+        if self.running:
             return
         self.running = self.view.running = True
         self._soak, self._busy = LiveSoak(self.view), {}

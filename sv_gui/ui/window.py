@@ -14,6 +14,7 @@ from sv_gui.evidence.standing import Tone, record_headline
 from sv_gui.ui.banner import Banner
 from sv_gui.ui.devices_tab import DevicesTab
 from sv_gui.ui.driver import Driver
+from sv_gui.ui.lazy_tab import LazyTab
 from sv_gui.ui.progress_bar import ProgressBar
 from sv_gui.ui.record_tab import RecordTab
 from sv_gui.ui.testing_tab import TestingTab
@@ -36,13 +37,31 @@ class MainWindow(QWidget):
         self.dialog: QFileDialog | None = None
         self.testing, self.banner, self.progress = TestingTab(self.driver), Banner(), ProgressBar()
         self.devices, self.tabs = DevicesTab(self.driver, self.testing), QTabWidget(tabsClosable=True)
+        self.selector, self.models = LazyTab(self._selector_tab), LazyTab(self._models_tab)
+        self.records = LazyTab(self._records_tab)
         self.open_button, self.export_button = QPushButton("Open…"), QPushButton("Export report")
         self._lay_out()
         self._connect()
         self._update_export()
 
+    def _selector_tab(self) -> QWidget:
+        from sv_gui.ui.selector.tab import SelectorTab
+
+        return SelectorTab(self.driver, self.testing)
+
+    def _models_tab(self) -> QWidget:
+        from sv_gui.ui.models.tab import ModelsTab
+
+        return ModelsTab(self.driver, self.testing)
+
+    def _records_tab(self) -> QWidget:
+        from sv_gui.ui.records.tab import RecordsTab
+
+        return RecordsTab(self.driver, self.testing, self.banner, self.open_records, self._choose_target)
+
     def _lay_out(self) -> None:
-        for page, title in ((self.testing, "Test"), (self.devices, "Devices")):
+        pages = (self.testing, self.devices, self.selector, self.models, self.records)
+        for page, title in zip(pages, ("Test", "Devices", "Selector", "Models", "Records"), strict=True):
             index = self.tabs.addTab(page, title)
             for side in QTabBar.ButtonPosition:
                 self.tabs.tabBar().setTabButton(index, side, None)

@@ -9,7 +9,8 @@ import time
 
 import msgspec
 
-from sv_gui.protocol.messages import Cancel, Reply, Request, Step
+from sv_gui.protocol.messages import Cancel, Step
+from sv_gui.protocol.wire import Reply, Request
 
 # A native call that hangs while holding the GIL would keep the reader from seeing the input close.
 _FROZEN_S = 120

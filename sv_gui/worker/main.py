@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 from sv_gui.evidence.hardware import RuntimeReport
 from sv_gui.evidence.privacy import describe
 from sv_gui.protocol import messages
+from sv_gui.protocol.models import ModelRequest
+from sv_gui.protocol.serving import ServingRequest
+from sv_gui.protocol.wire import Reply, Request
 from sv_gui.version import VERSION
 from sv_gui.worker.channel import Channel
 
 if TYPE_CHECKING:
     from sv_gui.inventory.readings import Sampler
     from sv_gui.runtimes.base import Runtime
+    from sv_gui.worker.serving import Counter
 
 
 class Server:
@@ -37,7 +41,13 @@ class Server:
             absent = isinstance(error, ModuleNotFoundError) and error.name == self._name
             return RuntimeReport(runtime=self._name, installed=not absent, error=describe(error))
 
-    def answer(self, request: messages.Request) -> messages.Reply | None:
+    @cached_property
+    def _counter(self) -> "Counter":
+        from sv_gui.worker.serving import Counter
+
+        return Counter(self._runtime, self._report, self._channel)
+
+    def answer(self, request: Request) -> Reply | None:
         match request:
             case messages.Scan():
                 from sv_gui.inventory.scan import scan_with_drivers
@@ -66,6 +76,12 @@ class Server:
                 return find_fastest(self._runtime, request, self._channel)
             case messages.Release():
                 self._runtime.release()
+            case _ if isinstance(request, ServingRequest):
+                return self._counter.answer(request)
+            case _ if isinstance(request, ModelRequest):
+                from sv_gui.worker.models.main import answer
+
+                return answer(request, lambda: (self._runtime, self._report), self._channel)
         return None
 
 

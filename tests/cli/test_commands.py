@@ -49,7 +49,7 @@ def test_with_no_display_the_window_points_to_run(display):
 def test_with_nowhere_to_save_the_record_is_printed(data_folder):
     data_folder.write_text("a file is in the way")
     ran = command("run", *QUICK, "--size", 16)
-    assert "could not be saved" in ran.stderr and '"schema_version": 1' in ran.stderr
+    assert "could not be saved" in ran.stderr and '"schema_version"' in ran.stderr
 
 
 def test_selftest_as_json():

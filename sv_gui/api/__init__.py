@@ -1,0 +1,33 @@
+"""What scripts, the command line and the window can do. `import sv_gui` offers the same names."""
+
+from sv_gui.api.records import export_to, load, load_verified, verify
+from sv_gui.api.runs import Run
+from sv_gui.api.studies import accept, devices, peak, run, selftest, soak, units
+from sv_gui.engine.bench import Listener
+from sv_gui.engine.lab import Lab
+from sv_gui.evidence.record import Record, Result
+from sv_gui.store.record_file import DamagedRecord, NotARecord, RecordError
+from sv_gui.studies.verify import Audit
+
+__all__ = [
+    "Audit",
+    "DamagedRecord",
+    "Lab",
+    "Listener",
+    "NotARecord",
+    "Record",
+    "RecordError",
+    "Result",
+    "Run",
+    "accept",
+    "devices",
+    "export_to",
+    "load",
+    "load_verified",
+    "peak",
+    "run",
+    "selftest",
+    "soak",
+    "units",
+    "verify",
+]

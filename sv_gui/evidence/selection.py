@@ -1,0 +1,5 @@
+from msgspec import Struct
+
+
+class Selection(Struct, frozen=True):
+    pass

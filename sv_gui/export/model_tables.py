@@ -1,0 +1,8 @@
+from collections.abc import Sequence
+
+from sv_gui.evidence.record import Experiment, Result
+from sv_gui.export.tables import Table
+
+
+def model_tables(experiment: Experiment, results: Sequence[Result]) -> list[Table]:
+    return []
