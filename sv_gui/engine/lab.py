@@ -38,6 +38,7 @@ class Lab:
     def __init__(self, *, simulated: Sequence[str] = (), patience_s: float = PATIENCE_S) -> None:
         """`simulated` adds made-up accelerators, each "sound", "slow" or "wrong"."""
         self.simulated, self._patience_s = simulated, patience_s
+        self.host = None
         self._supervisor = Supervisor()
         self._scanned: Inventory | None = None
         self._reports: dict[str, RuntimeReport] = {}

@@ -9,6 +9,7 @@ from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.record import Result
 from sv_gui.evidence.standing import Status, Tone, device_status, headline
 from sv_gui.ui.device_card import DeviceCard
+from sv_gui.ui.driver import Driver
 from sv_gui.ui.inspector.labels import plain_label
 from sv_gui.ui.status_label import StatusLabel
 
@@ -49,6 +50,10 @@ class DevicePanel(QWidget):
         layout.addWidget(scroll)
         self.rescan.setVisible(live)
         self.setFixedWidth(290)
+
+    def attach(self, driver: Driver) -> None:
+        """Lets the user choose the machine that the driver works on."""
+        self._driver = driver
 
     @property
     def ticked(self) -> list[str]:

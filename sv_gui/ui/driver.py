@@ -1,5 +1,6 @@
 """Does the window's slow work on background threads, and reports back through signals."""
 
+import contextvars
 import threading
 from collections.abc import Callable
 from importlib import import_module
@@ -31,6 +32,8 @@ class Driver(QObject):
     result = Signal(object)
     finished = Signal(object)
     failed = Signal(str)
+    # All that was shown so far belongs to another machine. A scan of the new one follows.
+    machine_changed = Signal()
     _answered = Signal(object, object)
 
     def __init__(self, lab: "Lab | None" = None) -> None:
@@ -71,7 +74,18 @@ class Driver(QObject):
             except (ValueError, OSError) as error:
                 self._answered.emit(then, error)
 
-        self._start(answer)
+        # The job speaks the caller's language. A study does not: records are written in English.
+        context = contextvars.copy_context()
+        self._start(lambda: context.run(answer))
+
+    def with_lab(self, job: Callable[["Lab"], Any], then: Callable[[Any], None]) -> None:
+        """Like `in_background`, for a job that needs the current machine's lab. It waits its turn."""
+
+        def in_turn() -> Any:
+            with self._turn:
+                return job(self._the_lab())
+
+        self.in_background(in_turn, then)
 
     def import_plots(self) -> None:
         def job() -> None:

@@ -76,6 +76,8 @@ class Server:
                 return find_fastest(self._runtime, request, self._channel)
             case messages.Release():
                 self._runtime.release()
+                if "_counter" in vars(self):
+                    self._counter.release()
             case _ if isinstance(request, ServingRequest):
                 return self._counter.answer(request)
             case _ if isinstance(request, ModelRequest):
