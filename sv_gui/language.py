@@ -1,20 +1,84 @@
 """The language of what people read. Records are always written in English."""
 
 import gettext
+import io
+import locale
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
 
-# A new thread starts in English, so a study's thread never writes another language into a record.
-_SPOKEN: ContextVar[gettext.NullTranslations] = ContextVar("spoken", default=gettext.NullTranslations())  # noqa: B039
+ENGLISH = "en"
+# Each under its own name, so that whoever needs it can find it.
+LANGUAGES = {ENGLISH: "English", "es": "Español"}
+CATALOGUES = Path(__file__).parent / "resources" / "locale"
+# Windows names its locales in English.
+_NAMES = {"en": "en", "english": "en", "inglés": "en", "es": "es", "spanish": "es", "español": "es", "espanol": "es"}
+# In the order in which gettext reads them.
+_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+
+# A new thread has chosen none and speaks English, so a study's thread never writes another language into a record.
+_CHOSEN: ContextVar[str | None] = ContextVar("chosen", default=None)
 
 
 def _(text: str) -> str:
-    return _SPOKEN.get().gettext(text)
+    # Under the empty text, a catalogue keeps its header.
+    return text and _translations(current_language()).gettext(text)
 
 
 def ngettext(one: str, several: str, count: int) -> str:
-    return _SPOKEN.get().ngettext(one, several, count)
+    return _translations(current_language()).ngettext(one, several, count)
 
 
 def N_(text: str) -> str:
     """Marks a constant for the catalogue; `_` translates it when it is shown."""
     return text
+
+
+def current_language() -> str:
+    return _CHOSEN.get() or ENGLISH
+
+
+def system_language() -> str:
+    """The first of the user's languages that there is a catalogue for, or else English."""
+    wanted = next(filter(None, map(os.environ.get, _VARIABLES)), None) or locale.setlocale(locale.LC_CTYPE)
+    return next(filter(None, map(_code_of, wanted.split(":"))), ENGLISH)
+
+
+def set_language(name: str | None = None) -> None:
+    """For this thread, from now on. With no name, the system's."""
+    _CHOSEN.set(system_language() if name is None else _known(name))
+
+
+@contextmanager
+def speaking(name: str | None) -> Iterator[None]:
+    """For a block, or as a decorator. With no name, the one that this thread has chosen, or else the system's."""
+    token = _CHOSEN.set((_CHOSEN.get() or system_language()) if name is None else _known(name))
+    try:
+        yield
+    finally:
+        _CHOSEN.reset(token)
+
+
+def _code_of(name: str) -> str | None:
+    """From a code, a name or a locale: es, Español, es-MX, es_ES.UTF-8, Spanish_Spain.1252."""
+    return _NAMES.get(re.split(r"[-_.@]", name.strip().lower())[0])
+
+
+def _known(name: str) -> str:
+    if code := _code_of(name):
+        return code
+    raise ValueError(f"There is no language {name!r}. Choose from: {', '.join(LANGUAGES)}.")
+
+
+@cache
+def _translations(code: str) -> gettext.NullTranslations:
+    """Compiled in memory, so there is no compiled file to go stale."""
+    if code == ENGLISH:
+        return gettext.NullTranslations()
+    import polib
+
+    return gettext.GNUTranslations(io.BytesIO(polib.pofile(str(CATALOGUES / f"{code}.po")).to_binary()))

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from sv_gui.language import N_, _
+
 
 class Stage(StrEnum):
     """How far the evidence goes."""
@@ -83,3 +85,26 @@ class Phase(StrEnum):
     WARM_UP = "warm_up"
     CALIBRATION = "calibration"
     MEASUREMENT = "measurement"
+
+
+_DISPLAY_NAMES: dict[Stage | Outcome, str] = {
+    Stage.DETECTED: N_("Detected"),
+    Stage.EXPOSED: N_("Exposed"),
+    Stage.EXECUTED: N_("Executed"),
+    Stage.VERIFIED: N_("Verified"),
+    Outcome.PASSED: N_("Passed"),
+    Outcome.WRONG_RESULT: N_("Wrong result"),
+    Outcome.WRONG_PRECISION: N_("Wrong precision"),
+    Outcome.WRONG_DEVICE: N_("Wrong device"),
+    Outcome.UNPROVEN: N_("Unproven"),
+    Outcome.UNSUPPORTED: N_("Unsupported"),
+    Outcome.REFUSED: N_("Refused"),
+    Outcome.ERROR: N_("Error"),
+    Outcome.TIMEOUT: N_("Timeout"),
+    Outcome.CANCELLED: N_("Cancelled"),
+}
+
+
+def display_name(word: Stage | Outcome) -> str:
+    """As the window and the reports show it. A record holds the value itself."""
+    return _(_DISPLAY_NAMES[word])

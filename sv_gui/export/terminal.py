@@ -26,7 +26,7 @@ def plain(cell: Cell) -> Text:
     return Text(_CONTROLS.sub(" ", tables.cell_text(cell)), "" if isinstance(cell, str) else _STYLES[cell.tone])
 
 
-def _print_table(console: Console, table: Table) -> None:
+def print_table(console: Console, table: Table) -> None:
     widths = {
         heading: 2 + max(len(tables.cell_text(cell)) for cell in [heading, *(row[at] for row in table.rows)])
         for at, heading in enumerate(table.headings)
@@ -52,13 +52,13 @@ def print_record(console: Console, record: Record) -> None:
         # Where unsupported pairs are many, a grid says it better than a row for each.
         attempted = [result for result in results if result.outcome is not Outcome.UNSUPPORTED]
         surveyed = len(results) - len(attempted) > 3
-        _print_table(console, tables.results_table(attempted if surveyed else results))
+        print_table(console, tables.results_table(attempted if surveyed else results))
         for device in record.devices if surveyed else ():
             if (grid := tables.grid_table(f"{device.title} ({device.id})", results_of(device, results))).rows:
-                _print_table(console, grid)
+                print_table(console, grid)
     for experiment in record.experiments:
         for table in study_tables(experiment, record.devices, results):
-            _print_table(console, table)
+            print_table(console, table)
     for device in record.devices:
         status = device_status(device, results)
         console.print(plain(status), plain(f" {device.id}: {device.title}. {status.detail}"))
