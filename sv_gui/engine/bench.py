@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Sequence
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from sv_gui.engine import sizing
 from sv_gui.engine.choices import Choices
@@ -13,7 +13,7 @@ from sv_gui.engine.plan import Planned, asked_for
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Facts
 from sv_gui.evidence.hardware import Device, Inventory
-from sv_gui.evidence.record import Experiment, Result, conclude
+from sv_gui.evidence.record import Expectation, Experiment, Result, conclude
 from sv_gui.evidence.soak import Pulse
 from sv_gui.evidence.vocabulary import Outcome
 from sv_gui.protocol.messages import News, Samples, Soaking, Step
@@ -59,6 +59,8 @@ class Bench:
         self._inventory: Inventory | None = None
         self._count = 0
         self.results: list[Result] = []
+        # A plan's, which go on record with whatever the study announces.
+        self.expectations: tuple[Expectation, ...] = ()
 
     def open(self, runtimes: Sequence[str] | None = None) -> Inventory:
         wanted = [name for name in self.lab.runtimes if name in (runtimes or [name])]
@@ -77,8 +79,9 @@ class Bench:
 
     def announce(self, experiment: Experiment) -> None:
         assert self._inventory is not None
+        announced = structs.replace(experiment, id=f"{self._record_id}-1", expectations=self.expectations or UNSET)
         for listener in self._listeners:
-            listener.on_experiment(structs.replace(experiment, id=f"{self._record_id}-1"), self._inventory)
+            listener.on_experiment(announced, self._inventory)
 
     def run(self, planned: Sequence[Planned], *, later: int = 0) -> None:
         """`later` is how many cases the study expects to add."""

@@ -1,9 +1,10 @@
 """What a user asks for, read once for the window, the command line and Python."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Literal
 
 from sv_gui.evidence.case import MAX_SEED, Shape
@@ -27,6 +28,7 @@ Size = Shape | Preset
 Names = str | Iterable[str] | None
 Sizes = str | int | Iterable[str | int | Sequence[int]] | None
 _DEVICE = re.compile(rf"({'|'.join(DeviceKind)}|sim)\d*")
+_SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def choose(
     """Raises ValueError, naming the cause, for anything that cannot be understood."""
     operations, dtypes = _names(op), _names(dtype)
     choices = Choices(
-        devices=tuple(dict.fromkeys(_device(name) for name in _names(device) if name != ALL)),
+        devices=tuple(dict.fromkeys(device_named(name) for name in _names(device) if name != ALL)),
         runtimes=tuple(map(_runtime, _names(runtime))),
         operations=tuple(SIGNATURES if ALL in operations else {signature_named(n).name: 0 for n in operations}),
         dtypes=tuple(FORMATS if ALL in dtypes else {format_named(name).name: 0 for name in dtypes}),
@@ -75,7 +77,7 @@ def choose(
         seed=_whole("The seed", seed, 0, MAX_SEED),
         seconds=_span("The time to measure", seconds, MAX_SECONDS),
         time_limit_s=_span("The time limit", time_limit, MAX_SECONDS),
-        contrast=contrast,
+        contrast=_switch("The contrast with the CPU", contrast),
         memory_share=None if memory_percent is None else _memory_share(memory_percent),
         every_operation=ALL in operations,
         every_dtype=ALL in dtypes,
@@ -93,8 +95,8 @@ def _names(given: Names) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _device(name: str) -> str:
-    compact = re.sub(r"[\s:_-]", "", name)
+def device_named(name: str) -> str:
+    compact = re.sub(r"[\s:_-]", "", name.lower())
     if not _DEVICE.fullmatch(compact):
         raise ValueError(f"Unknown device {name!r}. Give an id from `sv-gui devices`, or cpu, gpu, tpu or npu.")
     return "cpu" if compact == "cpu0" else compact
@@ -121,29 +123,45 @@ def _sizes(given: Sizes) -> tuple[Size, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def _number(value: object) -> float:
+    """A plan may quote a number. What is no number becomes NaN, which lies in no range."""
+    try:
+        return float(value) if isinstance(value, Real | str) and not isinstance(value, bool) else math.nan
+    except (ValueError, OverflowError):
+        return math.nan
+
+
+def _switch(what: str, value: object) -> bool:
+    if (word := str(value).strip().lower()) not in _SWITCH:
+        raise ValueError(f"{what} must be true or false, not {value!r}.")
+    return _SWITCH[word]
+
+
 def _whole(what: str, value: int, lowest: int, highest: int) -> int:
-    if not isinstance(value, Integral) or not lowest <= value <= highest:
+    if not (lowest <= (number := _number(value)) <= highest and number.is_integer()):
         raise ValueError(f"{what} must be a whole number from {lowest} to {highest:,}, not {value!r}.")
-    return int(value)
+    return int(number)
 
 
 def _span(what: str, seconds: float | None, highest: float) -> float | None:
-    if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds <= highest):
+    if seconds is not None and not 0 < _number(seconds) <= highest:
         raise ValueError(f"{what} must be above 0 and at most {highest:,.0f} seconds, not {seconds!r}.")
     return None if seconds is None else float(seconds)
 
 
 def _memory_share(percent: float) -> float:
-    if not isinstance(percent, int | float) or not 0 <= percent <= MAX_MEMORY_PERCENT:
+    if not 0 <= _number(percent) <= MAX_MEMORY_PERCENT:
         raise ValueError(f"The memory to test must be from 0 to {MAX_MEMORY_PERCENT} percent, not {percent!r}.")
-    return percent / 100
+    return float(percent) / 100
 
 
 def expect(model: str | None = None, count: int | None = None, memory_gb: float | None = None) -> Expected:
-    if memory_gb is not None and not (isinstance(memory_gb, int | float) and 0 < memory_gb < 1e6):
+    if memory_gb is not None and not 0 < _number(memory_gb) < 1e6:
         raise ValueError(f"The expected memory must be a number of GB above 0, not {memory_gb!r}.")
+    if not isinstance(model, str | int | None):
+        raise ValueError(f"The expected model must be one name, not {model!r}.")
     return Expected(
-        model=" ".join((model or "").split())[:200] or None,
+        model=" ".join(str(model or "").split())[:200] or None,
         count=None if count is None else _whole("The expected count", count, 1, 4096),
         memory_gb=None if memory_gb is None else float(memory_gb),
     )

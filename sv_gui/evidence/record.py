@@ -88,6 +88,22 @@ class Expected(Struct, frozen=True, kw_only=True):
     memory_gb: float | None = None
 
 
+class LeastRate(Struct, frozen=True):
+    per_s: float
+    # As a result counts its work: FLOP, OP or B.
+    unit: str
+
+
+class Expectation(Struct, frozen=True, kw_only=True):
+    """What a plan demands: that a device is verified and, with a rate, at least that fast."""
+
+    # An id, or a kind.
+    device: str
+    operation: str | None = None
+    dtype: str | None = None
+    rate: LeastRate | None = None
+
+
 class Experiment(Struct, frozen=True, kw_only=True):
     id: str
     kind: Literal["run", "units", "selftest", "peak", "soak", "accept", "select", "model", "compare"]
@@ -101,6 +117,7 @@ class Experiment(Struct, frozen=True, kw_only=True):
     selection: Selection | UnsetType = UNSET
     # In a live comparison, the ids of each side's results.
     sides: tuple[tuple[str, ...], ...] | UnsetType = UNSET
+    expectations: tuple[Expectation, ...] | UnsetType = UNSET
 
 
 class Record(Struct, frozen=True, kw_only=True):

@@ -28,6 +28,8 @@ OPTIONS = {
 
 def study_named(name: str, options: dict[str, Any]) -> Study:
     """Raises ValueError, naming the cause, before anything is started."""
+    if name not in OPTIONS:
+        raise ValueError(f"Unknown study {name!r}. Choose from {', '.join(OPTIONS)}.")
     if unknown := [option for option in options if option not in OPTIONS[name]]:
         raise ValueError(f"{name} has no option {unknown[0]!r}. It takes {', '.join(OPTIONS[name])}.")
     options = dict(options)
