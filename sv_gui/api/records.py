@@ -1,9 +1,13 @@
 """Opening, verifying and exporting a record."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from sv_gui.api.runs import PathLike, Run
 from sv_gui.evidence.record import Record
+from sv_gui.export.formats import Export
+from sv_gui.export.notebook import show_records_as_tables
+from sv_gui.language import speaking
 from sv_gui.store import journal
 from sv_gui.store.folders import write_atomically
 from sv_gui.store.record_file import (
@@ -15,7 +19,7 @@ from sv_gui.store.record_file import (
 )
 from sv_gui.studies.verify import Audit, audit
 
-EXPORT_SUFFIXES = (".html", ".json")
+show_records_as_tables()
 
 
 def load(path: PathLike) -> Record:
@@ -38,22 +42,54 @@ def verify(source: Run | Record | PathLike) -> Audit:
 
 def load_verified(path: PathLike) -> tuple[Record, list[str]]:
     """The record and any remarks on it. Raises RecordError unless it verifies."""
-    found = audit(record := load(path))
+    record = load(path)
+    return record, _remarks_once_verified(record, path)
+
+
+def _remarks_once_verified(record: Record, path: PathLike) -> list[str]:
+    found = audit(record)
     if not found.ok:
         raise DamagedRecord(f"{path} does not verify. {found.problems[0]}")
-    return record, found.remarks
+    return found.remarks
 
 
-def export_to(source: Run | Record | PathLike, out: PathLike) -> Path:
-    """Writes a report (.html) or the record itself (.json). A file is verified first."""
+def export_to(
+    source: Run | Record | PathLike,
+    out: PathLike,
+    *,
+    samples: bool = False,
+    plot: str | None = None,
+    result: str | None = None,
+    language: str | None = None,
+) -> Path:
+    """Writes a report (.html, .pdf, .md), a table (.csv), a plot (.png, .svg) or the record itself (.json).
+
+    `samples` gives a table a row for each sample. `plot` is charts, latency, distribution or split, and `result`
+    the id of the result to plot. `language` is en or es; by default, the system's. A file is verified first.
+    """
     path = Path(out).expanduser()
-    if path.suffix.lower() not in EXPORT_SUFFIXES:
-        raise ValueError(f"Cannot export to {path.name}: the name must end in {' or '.join(EXPORT_SUFFIXES)}.")
-    record = record_of(source) if isinstance(source, Run | Record) else load_verified(source)[0]
-    if path.suffix.lower() == ".json":
-        write_atomically(path, to_json(record))
-    else:
+    wanted = Export.named(path.name, samples=samples, plot=plot, result=result)
+    with speaking(language):
+        if isinstance(source, Run | Record):
+            content = _content(record_of(source), wanted)
+        else:
+            record = load(source)
+            # A worker replays the challenges meanwhile. A record that fails is refused whatever came of drawing it.
+            with ThreadPoolExecutor(1) as pool:
+                verifying = pool.submit(_remarks_once_verified, record, source)
+                try:
+                    content = _content(record, wanted)
+                finally:
+                    verifying.result()
+    write_atomically(path, content)
+    return path
+
+
+def _content(record: Record, wanted: Export) -> bytes:
+    if wanted.suffix == ".json":
+        return to_json(record)
+    if wanted.suffix == ".html":
         from sv_gui.export.html import render_html
 
-        write_atomically(path, sealed_page(render_html(record, record_link(record))).encode())
-    return path
+        return sealed_page(render_html(record, record_link(record))).encode()
+    return wanted.render(record)

@@ -11,6 +11,8 @@ import click
 from sv_gui import api
 from sv_gui.evidence.quantities import counted
 from sv_gui.evidence.standing import record_headline
+from sv_gui.export.formats import PLOTS
+from sv_gui.language import LANGUAGES
 from sv_gui.store.journal import SUFFIX as JOURNAL_SUFFIX
 from sv_gui.store.record_file import record_schema
 
@@ -57,12 +59,25 @@ def verify(file: Path) -> None:
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A .html or .json file.")
-def export(file: Path, out: Path) -> None:
-    """Verify a record, and write it as an offline report."""
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A report (.html, .pdf, .md), a table (.csv), a plot (.png, .svg) or the record (.json).",
+)
+@click.option("--samples", is_flag=True, help="Give a .csv file a row for each sample, not for each result.")
+@click.option(
+    "--plot",
+    type=click.Choice(PLOTS, case_sensitive=False),
+    help="What a .png or .svg file shows. By default, the report's charts.",
+)
+@click.option("--result", metavar="ID", help="The result to plot, such as r3. By default, the first that was timed.")
+@click.option("--language", metavar="|".join(LANGUAGES), help="Of a report or a plot. By default, the system's.")
+def export(file: Path, out: Path, samples: bool, plot: str | None, result: str | None, language: str | None) -> None:
+    """Verify a record, and write it as a report, a table or a plot."""
     try:
         with refusing_bad_input():
-            api.export_to(file, out)
+            api.export_to(file, out, samples=samples, plot=plot, result=result, language=language)
     except OSError as error:
         raise click.ClickException(f"{out} could not be written: {error.strerror}.") from error
     click.echo(f"Wrote {out}")

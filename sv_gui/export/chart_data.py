@@ -3,31 +3,35 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from statistics import geometric_mean
 
 from sv_gui.evidence.checks import Mismatch, SoakCheck, Window
 from sv_gui.evidence.peaks import peaks
-from sv_gui.evidence.quantities import rate
+from sv_gui.evidence.quantities import duration, rate
 from sv_gui.evidence.readings import Sensor
 from sv_gui.evidence.record import Experiment, Result
+from sv_gui.evidence.statistics import median_with_interval, p99_rank
 from sv_gui.evidence.unit_gains import pairing_title, unit_gains
-from sv_gui.evidence.vocabulary import Clock
-from sv_gui.export.tables import operation_text
+from sv_gui.evidence.vocabulary import Clock, Phase
+from sv_gui.export.tables import case_title, operation_text
+from sv_gui.language import N_, _, ngettext
 
 # Okabe and Ito's colours, which colour-blind people tell apart, less the green that means verified.
 COLOURS = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#7B61C4", "#8C8C8C", "#8A6D1F")
-THROTTLED, WRONG = "#E69F00", "#D62728"
+THROTTLED, WRONG, WARM_UP = "#E69F00", "#D62728", "#a0a8b0"
 SOAK_PANELS: tuple[tuple[str, Sensor | None, Callable[[float], str] | None], ...] = (
-    ("Rate", None, None),
-    ("Clock", Sensor.CLOCK, lambda hertz: f"{hertz / 1e6:,.0f} MHz"),
-    ("Temperature", Sensor.TEMPERATURE, "{:.0f} °C".format),
-    ("Power", Sensor.POWER, "{:.0f} W".format),
+    (N_("Rate"), None, None),
+    (N_("Clock"), Sensor.CLOCK, lambda hertz: f"{hertz / 1e6:,.0f} MHz"),
+    (N_("Temperature"), Sensor.TEMPERATURE, "{:.0f} °C".format),
+    (N_("Power"), Sensor.POWER, "{:.0f} W".format),
 )
-ROOFLINE_TITLE = "Roofline of {}: the attainable rate, by operations per byte moved"
+ROOFLINE_TITLE = N_("Roofline of {device}: the attainable rate, by operations per byte moved")
 _WIDEST_INTENSITY = 10_000
-SPLIT_PARTS = ("Upload", "Compute", "Retrieval", "Host copies and overhead")
+SPLIT_PARTS = (N_("Upload"), N_("Compute"), N_("Retrieval"), N_("Host copies and overhead"))
+# One stray sample must not flatten all the others.
+_TALLEST = 4
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,57 @@ class Line:
     points: list[Point]
 
 
+@dataclass
+class Trace:
+    """One case's samples on the device clock."""
+
+    title: str
+    calls_per_sample: int = 1
+    warm_up_ns: list[int] = field(default_factory=list)
+    measured_ns: list[int] = field(default_factory=list)
+
+    def marks(self) -> tuple[float, float | None]:
+        """The median and, where there is one, the p99, in seconds."""
+        ordered = sorted(self.measured_ns or self.warm_up_ns)
+        rank = p99_rank(len(self.measured_ns), self.calls_per_sample)
+        return float(median_with_interval(ordered)[0]) / 1e9, None if rank is None else ordered[rank] / 1e9
+
+    def named_marks(self) -> list[tuple[str, str, float]]:
+        """Each with its colour and its entry in a legend."""
+        median, p99 = self.marks()
+        found = [(COLOURS[1], _("median {time}").format(time=duration(median)), median)]
+        return [*found, (COLOURS[2], f"p99 {duration(p99)}", p99)] if p99 else found
+
+    @property
+    def slowest_s(self) -> float:
+        return max(self.measured_ns or self.warm_up_ns) / 1e9
+
+    def longest_shown_s(self) -> float:
+        median, p99 = self.marks()
+        return min(self.slowest_s, max(_TALLEST * median, p99 or 0))
+
+    def samples_text(self) -> str:
+        count, batch = len(self.measured_ns), self.calls_per_sample
+        if not count:
+            return _("warming up")
+        if batch == 1:
+            return ngettext("{count:,} call", "{count:,} calls", count).format(count=count)
+        text = ngettext("{count:,} mean of {batch} calls", "{count:,} means of {batch} calls", count)
+        return text.format(count=count, batch=batch)
+
+
+def trace_of(result: Result) -> Trace | None:
+    measured, warm_up = (result.facts.times(Clock.DEVICE, phase) for phase in (Phase.MEASUREMENT, Phase.WARM_UP))
+    if measured is None:
+        return None
+    title = f"{result.device} · {result.runtime} · {case_title(result)}"
+    if result.rate_per_s is None:
+        title = _("{case} (not verified)").format(case=title)
+    if result.simulated:
+        title = _("{case} (simulated)").format(case=title)
+    return Trace(title, measured.calls_per_sample, list(warm_up.times_ns if warm_up else ()), list(measured.times_ns))
+
+
 def _side(shape: tuple[int, ...]) -> tuple[float, str]:
     """The side of the cube or square with as many elements, and a label for it."""
     label = str(shape[0]) if len(set(shape)) == 1 else "×".join(map(str, shape))
@@ -55,7 +110,7 @@ def rate_lines(results: Sequence[Result], operation: str) -> list[Line]:
     """One line for each device, runtime and format, through its best verified rate at each size."""
     best: dict[str, dict[tuple[int, ...], float]] = {}
     for result in results:
-        if result.operation == operation and result.rate_per_s and not result.injected_fault:
+        if result.operation == operation and result.rate_per_s and result.shape and not result.injected_fault:
             name = f"{result.device} {result.runtime} {result.dtype}{operation_text(result).removeprefix(operation)}"
             rates = best.setdefault(name, {})
             rates[result.shape] = max(rates.get(result.shape, 0.0), result.rate_per_s)
@@ -148,7 +203,7 @@ def soak_panels(runs: Mapping[str, SoakRun]) -> list[tuple[str, list[Line], Call
     unit = next(iter(runs.values())).work_unit
     return [
         (
-            title,
+            _(title),
             [Line(name, points(run, sensor)) for name, run in runs.items()],
             text or partial(rate, unit=unit),
         )

@@ -1,17 +1,14 @@
-"""Geometry for the report's charts. The template draws it, and escapes every text."""
+"""Geometry for the report's charts. `figures` turns it into shapes."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from sv_gui.evidence.quantities import duration
-from sv_gui.evidence.record import Result
-from sv_gui.evidence.vocabulary import Clock, Phase
 from sv_gui.export.chart_data import COLOURS, Line, SoakRun, log_ticks, size_ticks, soak_panels
+from sv_gui.language import _
 
 WIDTH, HEIGHT = 560, 280
-LEFT, RIGHT, TOP, BOTTOM = 92, 535, 12, 250
-_TRACE_COLUMNS = 220
+LEFT, RIGHT, TOP, BOTTOM = 104, 535, 12, 250
 
 
 @dataclass(frozen=True)
@@ -35,17 +32,13 @@ class Chart:
     wrong: Sequence[float] = ()
 
 
-@dataclass(frozen=True)
-class Trace:
-    points: str
-    warm_up_width: float
-    median_y: float
-    top: str
+def linear_scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:
+    return lambda value: round(start + (end - start) * (value - low) / (high - low), 1)
 
 
 def _log_scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:
     if high <= low:
-        return lambda _: (start + end) / 2
+        return lambda _value: (start + end) / 2
     return lambda value: round(start + (end - start) * math.log(value / low) / math.log(high / low), 1)
 
 
@@ -73,53 +66,29 @@ def _curves(lines: Sequence[Line], to_x: Callable[[float], float], to_y: Callabl
     ]
 
 
-def _round_steps(highest: float) -> list[float]:
-    """From 0 to at least `highest`, in up to six round steps."""
-    decade = 10.0 ** math.floor(math.log10(highest / 6))
-    step = next(factor * decade for factor in (1, 2, 5, 10) if 6 * factor * decade >= highest)
+def round_steps(highest: float, most: int = 6) -> list[float]:
+    """From 0 to at least `highest`, in up to `most` round steps."""
+    decade = 10.0 ** math.floor(math.log10(highest / most))
+    step = next(factor * decade for factor in (1, 2, 5, 10, 20) if most * factor * decade >= highest)
     return [step * index for index in range(math.ceil(highest / step) + 1)]
 
 
 def soak_charts(runs: Mapping[str, SoakRun]) -> list[Chart]:
     end_s = max(run.windows[-1].end_s for run in runs.values()) or 1.0
     throttled = [window for run in runs.values() for window in run.windows if window.throttling]
-
-    def to_x(seconds: float) -> float:
-        return round(LEFT + (RIGHT - LEFT) * seconds / end_s, 1)
+    to_x = linear_scale(0, end_s, LEFT, RIGHT)
 
     def chart(title: str, lines: Sequence[Line], label: Callable[[float], str]) -> Chart:
-        y_ticks = _round_steps(1.05 * max(point.y for line in lines for point in line.points) or 1.0)
-        top = y_ticks[-1]
-
-        def to_y(value: float) -> float:
-            return round(BOTTOM - (BOTTOM - TOP) * value / top, 1)
-
+        y_ticks = round_steps(1.05 * max(point.y for line in lines for point in line.points) or 1.0)
+        to_y = linear_scale(0, y_ticks[-1], BOTTOM, TOP)
         return Chart(
-            f"{title} during the soak",
-            [(to_x(tick), f"{tick:g} s") for tick in _round_steps(end_s) if tick <= end_s],
+            _("{quantity} during the soak").format(quantity=title),
+            [(to_x(tick), f"{tick:g} s") for tick in round_steps(end_s) if tick <= end_s],
             [(to_y(tick), label(tick) if tick else "0") for tick in y_ticks],
             _curves(lines, to_x, to_y),
             sorted({(to_x(window.end_s - window.span_s), to_x(window.end_s)) for window in throttled}),
-            " or ".join(dict.fromkeys(cause for window in throttled for cause in window.throttling)),
+            ", ".join(dict.fromkeys(cause for window in throttled for cause in window.throttling)),
             sorted({round(to_x(found.after_s)) for run in runs.values() for found in run.mismatches}),
         )
 
     return [chart(*panel) for panel in soak_panels(runs) if any(line.points for line in panel[1])]
-
-
-def latency_trace(result: Result) -> Trace | None:
-    """In a box of 440 by 70. Each column keeps its fastest and slowest sample."""
-    warm_up, measured = (result.facts.times(Clock.DEVICE, phase) for phase in (Phase.WARM_UP, Phase.MEASUREMENT))
-    if measured is None or result.rate_per_s is None:
-        return None
-    times = [*(warm_up.times_ns if warm_up else ()), *measured.times_ns]
-    step, top = -(-len(times) // _TRACE_COLUMNS), max(1, *times)
-    width = 440 / max(1, len(times) - 1)
-    points = [
-        f"{start * width:.1f},{70 - 68 * pick(times[start : start + step]) / top:.1f}"
-        for start in range(0, len(times), step)
-        for pick in ((min, max) if step > 1 else (min,))
-    ]
-    median_y = 70 - 68 * result.statistics[Clock.DEVICE].median_s * 1e9 / top
-    warm_up_width = (len(times) - len(measured.times_ns)) * width
-    return Trace(" ".join(points), round(warm_up_width, 1), round(median_y, 1), duration(top / 1e9))

@@ -1,7 +1,6 @@
 """A record as tables for a terminal or a notebook."""
 
 import io
-import re
 
 from rich import box
 from rich.console import Console
@@ -12,18 +11,19 @@ from sv_gui.evidence.record import Record
 from sv_gui.evidence.standing import Tone, device_status, record_headline, results_of, shortfalls
 from sv_gui.evidence.vocabulary import Outcome
 from sv_gui.export import tables
+from sv_gui.export.plain_text import one_line
 from sv_gui.export.study_tables import study_tables
 from sv_gui.export.tables import Cell, Table
+from sv_gui.language import _
 
 _STYLES = {Tone.GOOD: "green", Tone.BAD: "bold red", Tone.DOUBT: "yellow", Tone.NEUTRAL: ""}
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # In the order in which a narrow terminal gives them up.
 _OPTIONAL_COLUMNS = ("Memory", "Rel. error", "Unit", "Median")
 
 
 def plain(cell: Cell) -> Text:
     """Never markup, and never an escape sequence."""
-    return Text(_CONTROLS.sub(" ", tables.cell_text(cell)), "" if isinstance(cell, str) else _STYLES[cell.tone])
+    return Text(one_line(tables.cell_text(cell)), "" if isinstance(cell, str) else _STYLES[cell.tone])
 
 
 def print_table(console: Console, table: Table) -> None:
@@ -33,7 +33,7 @@ def print_table(console: Console, table: Table) -> None:
     }
     for heading in _OPTIONAL_COLUMNS:
         if sum(widths.values()) > console.width:
-            widths.pop(heading, None)
+            widths.pop(_(heading), None)
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in widths:
         drawn.add_column(plain(heading), justify="right" if heading in table.numeric else "left", overflow="fold")

@@ -86,7 +86,7 @@ class PlotTabs(QTabWidget):
             title = "Speed-up of the matrix unit over the general units, with the range of its runs"
             self.by_size.show_lines(title, gains, lambda ratio: f"{ratio:g}×")
         elif self._selected and (roof := chart_data.roofline(self._results, self._selected.device)):
-            title = chart_data.ROOFLINE_TITLE.format(self._selected.device)
+            title = chart_data.ROOFLINE_TITLE.format(device=self._selected.device)
             self.by_size.show_lines(title, roof, partial(rate, unit="OP"))
         elif lines := chart_data.rate_lines(self._results, operation):
             text = partial(rate, unit=chart_data.rate_unit(self._results, operation))

@@ -1,0 +1,93 @@
+"""A record as CSV: a row for each result, or for each sample. Names and values are English, and numbers are raw."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from sv_gui.evidence.checks import DenseCheck
+from sv_gui.evidence.record import Record, Result
+from sv_gui.evidence.vocabulary import Clock
+from sv_gui.export.plain_text import lines_of
+
+# Where commas are decimal signs, a spreadsheet starts a cell after each semicolon and line break, quoted or not.
+_FORMULA = re.compile(r'(^|[;\n])(?=[ "]*[=+\-@＝＋－＠])')
+_Column = Callable[[Result], object]
+
+
+def _statistic(name: str, clock: Clock = Clock.DEVICE) -> _Column:
+    """As in the reports, a result that is not verified has no figures of speed."""
+    return lambda result: getattr(result.times(clock), name, None) if result.rate_per_s is not None else None
+
+
+def _field(name: str) -> _Column:
+    return lambda result: getattr(result, name)
+
+
+def _of_method(name: str) -> _Column:
+    return lambda result: getattr(result.facts.method, name, None)
+
+
+_CASE: dict[str, _Column] = {
+    "result": _field("id"),
+    **{name: _field(name) for name in ("device", "runtime", "operation", "variant", "dtype")},
+    "size": lambda result: "x".join(map(str, result.shape)),
+    **{name: _field(name) for name in ("threads", "role", "simulated", "injected_fault", "stage", "outcome", "timing")},
+}
+_FIGURES: dict[str, _Column] = {
+    "rate_per_s": _field("rate_per_s"),
+    "work_unit": _of_method("work_unit"),
+    **{
+        name: _statistic(name)
+        for name in ("median_s", "median_low_s", "median_high_s", "min_s", "max_s", "p99_s", "samples")
+    },
+    "calls_per_sample": _statistic("calls_per_sample"),
+    **{f"{clock}_median_s": _statistic("median_s", clock) for clock in Clock if clock is not Clock.DEVICE},
+    "unit": lambda result: result.facts.unit.unit,
+    "unit_basis": lambda result: result.facts.unit.basis,
+    "emulated": _field("emulated"),
+    "relative_error": lambda result: getattr(result.facts.check(DenseCheck), "relative_error", None),
+    "memory_bytes": _of_method("memory_bytes"),
+    **{name: _field(name) for name in ("seed", "reason", "timing_reason")},
+}
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return _FORMULA.sub(r"\1'", "\n".join(lines_of(value))) if isinstance(value, str) else value
+
+
+def _written(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    file = io.StringIO()
+    writer = csv.writer(file)
+    writer.writerow(headings)
+    writer.writerows(rows)
+    # Without the mark, Excel reads UTF-8 as the local code page.
+    return file.getvalue().encode("utf-8-sig")
+
+
+def results_csv(record: Record) -> bytes:
+    columns = _CASE | _FIGURES
+    names = {device.id: device.title for device in record.devices}
+    rows = (
+        [
+            *(record.id, record.started, record.status, record.machine.label, names.get(result.device)),
+            *(column(result) for column in columns.values()),
+            record.notes if at == 0 else None,
+        ]
+        for at, result in enumerate(record.results)
+    )
+    headings = ["record", "started", "status", "label", "device_name", *columns, "notes"]
+    return _written(headings, ([_cell(value) for value in row] for row in rows))
+
+
+def samples_csv(record: Record) -> bytes:
+    def rows() -> Iterator[Sequence[object]]:
+        for result in record.results:
+            case = [record.id, *(column(result) for column in _CASE.values())]
+            for series in result.facts.series:
+                start = [_cell(value) for value in (*case, series.clock, series.phase, series.calls_per_sample)]
+                yield from ((*start, number, time_ns) for number, time_ns in enumerate(series.times_ns, 1))
+
+    return _written(["record", *_CASE, "clock", "phase", "calls_per_sample", "sample", "time_ns"], rows())
