@@ -6,9 +6,12 @@ from msgspec import Struct
 
 from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.quantities import rate
-from sv_gui.evidence.record import Expectation, Experiment, Result
+from sv_gui.evidence.record import Expectation, Experiment, LeastRate, Result
 from sv_gui.evidence.vocabulary import Outcome
 from sv_gui.language import _, ngettext
+
+# Runs far apart differ by up to 12% on a healthy device.
+MARGIN = 0.15
 
 
 class Judged(Struct, frozen=True):
@@ -64,15 +67,35 @@ def _judge(expected: Expectation, device: Device, results: Sequence[Result]) -> 
 
 def _fast_enough(least_per_s: float, unit: str, verified: Sequence[Result]) -> tuple[bool, str]:
     """Each operation and format has to reach it at its best, so that fp8's rate never speaks for fp32's."""
-    best: dict[tuple[str, str], tuple[float, str]] = {}
-    for result in verified:
-        if result.rate_per_s and result.facts.method and result.facts.method.work_unit == unit:
-            key = (result.operation, result.dtype)
-            best[key] = max(best.get(key, (0.0, "")), (result.rate_per_s, _title(result)))
+    best = [(found.per_s, _title(result)) for result, found in _best_rates(verified) if found.unit == unit]
     if not best:
         return False, _("No verified result has a rate in {unit}/s.").format(unit=unit)
-    reached, case = min(best.values())
-    return reached >= least_per_s, _("{case} reached {rate}.").format(case=case, rate=rate(reached, unit))
+    reached, case = min(best)
+    return reached >= least_per_s, _("{rate} in {case}.").format(case=case, rate=rate(reached, unit))
+
+
+def _best_rates(results: Sequence[Result]) -> list[tuple[Result, LeastRate]]:
+    """Of each device, operation and format. Only a verified result has a rate."""
+    best: dict[tuple[str, str, str], tuple[Result, LeastRate]] = {}
+    for result in results:
+        key = (result.device, result.operation, result.dtype)
+        if result.rate_per_s and result.facts.method and (key not in best or result.rate_per_s > best[key][1].per_s):
+            best[key] = result, LeastRate(result.rate_per_s, result.facts.method.work_unit)
+    return list(best.values())
+
+
+def expectations_like(results: Sequence[Result]) -> list[Expectation]:
+    """What a machine as good as the one that gave these results would meet."""
+    real = [r for r in results if not (r.simulated or r.injected_fault or r.role == "contrast")]
+    return [
+        Expectation(
+            device=result.device,
+            operation=result.operation,
+            dtype=result.dtype,
+            rate=LeastRate(float(f"{(1 - MARGIN) * best.per_s:.3g}"), best.unit),
+        )
+        for result, best in _best_rates(real)
+    ]
 
 
 def _title(result: Result) -> str:

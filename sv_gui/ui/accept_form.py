@@ -4,7 +4,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QLineEdit, QPushButton, QSpinBox
 
+from sv_gui.language import _
 from sv_gui.ui.properties import having
+from sv_gui.ui.wrapping_row import WrappingRow
 
 
 class AcceptForm(QFrame):
@@ -12,24 +14,17 @@ class AcceptForm(QFrame):
         super().__init__()
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.count = having(
-            QSpinBox(), maximum=4096, specialValueText="any number of", suffix=" ×", accessibleName="Count"
+            QSpinBox(), maximum=4096, specialValueText=_("any number of"), suffix=" ×", accessibleName=_("Count")
         )
-        self.model = having(QLineEdit(), placeholderText="any model, or such as H100", accessibleName="Model")
+        self.model = having(QLineEdit(), placeholderText=_("any model, or such as H100"), accessibleName=_("Model"))
         self.memory_gb = having(
-            QSpinBox(), maximum=100_000, singleStep=8, suffix=" GB each", specialValueText="any memory"
+            QSpinBox(), maximum=100_000, singleStep=8, suffix=" " + _("GB each"), specialValueText=_("any memory")
         )
-        self.memory_gb.setAccessibleName("Memory of each")
-        self.start = QPushButton("Start the acceptance test")
-        layout = QHBoxLayout(self)
-        for widget in (
-            QLabel("I expect"),
-            self.count,
-            self.model,
-            QLabel("with"),
-            self.memory_gb,
-            self.start,
-        ):
-            layout.addWidget(widget)
+        self.memory_gb.setAccessibleName(_("Memory of each"))
+        self.start = QPushButton(_("Start the acceptance test"))
+        self.model.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.model.placeholderText()) + 16)
+        expected = (QLabel(_("Expected:")), self.count, self.model, self.memory_gb)
+        QHBoxLayout(self).addWidget(WrappingRow(expected, [self.start], apart=True))
         self.hide()
 
     def options(self) -> dict[str, Any]:

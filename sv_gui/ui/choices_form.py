@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from msgspec import structs
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QSpinBox,
     QToolButton,
@@ -18,12 +18,15 @@ from PySide6.QtWidgets import (
 
 from sv_gui.engine.choices import MAX_MEMORY_PERCENT, MAX_SECONDS, MAX_THREADS
 from sv_gui.evidence.contrast import CLOCK_TITLES, WHOLE_CLOCKS
+from sv_gui.language import _
 from sv_gui.operations.formats import FORMATS
 from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.protocol.runtimes import CORE, OPTIONAL
+from sv_gui.store.settings import RememberedChoices
 from sv_gui.ui.multi_choice import MultiChoice
 from sv_gui.ui.properties import having
 from sv_gui.ui.size_picker import SizePicker
+from sv_gui.ui.wrapping_row import WrappingRow
 
 
 class ChoicesForm(QWidget):
@@ -31,38 +34,38 @@ class ChoicesForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.operations = MultiChoice("Operations", "usual", {n: f"{n}: {s.title}" for n, s in SIGNATURES.items()})
-        self.formats = MultiChoice("Formats", "native", {n: f"{n}: {f.description}" for n, f in FORMATS.items()})
-        self.runtimes = MultiChoice("Runtimes", "usual", {name: name for name in (*CORE, *OPTIONAL)})
+        operations = {name: f"{name}: {_(signature.title)}" for name, signature in SIGNATURES.items()}
+        formats = {name: f"{name}: {_(form.description)}" for name, form in FORMATS.items()}
+        self.operations = MultiChoice(_("Operations"), _("usual"), operations)
+        self.formats = MultiChoice(_("Formats"), _("native"), formats)
+        self.runtimes = MultiChoice(_("Runtimes"), _("usual"), {name: name for name in (*CORE, *OPTIONAL)})
         self.runtimes.everything.hide()
         self.sizes = SizePicker()
-        self.threads = having(QSpinBox(), maximum=MAX_THREADS, specialValueText="all allowed cores")
+        self.threads = having(QSpinBox(), maximum=MAX_THREADS, specialValueText=_("all allowed cores"))
         self.seed = QSpinBox(maximum=2**31 - 1)
         self.seconds = having(
-            QDoubleSpinBox(), maximum=MAX_SECONDS, decimals=1, suffix=" s", specialValueText="automatic"
+            QDoubleSpinBox(), maximum=MAX_SECONDS, decimals=1, suffix=" s", specialValueText=_("automatic")
         )
-        self.time_limit = having(QSpinBox(), maximum=86400, singleStep=60, suffix=" s", specialValueText="automatic")
+        self.time_limit = having(QSpinBox(), maximum=86400, singleStep=60, suffix=" s", specialValueText=_("automatic"))
         self.memory = having(
-            QSpinBox(), minimum=-1, maximum=MAX_MEMORY_PERCENT, suffix=" %", specialValueText="automatic"
+            QSpinBox(), minimum=-1, maximum=MAX_MEMORY_PERCENT, suffix=" %", specialValueText=_("automatic")
         )
         self.memory.setValue(-1)
-        self.contrast = QCheckBox("Contrast with the CPU")
+        self.contrast = QCheckBox(_("Contrast with the CPU"))
         self.contrast.setChecked(True)
         self.clock = QComboBox()
         for clock in WHOLE_CLOCKS:
-            self.clock.addItem(CLOCK_TITLES[clock], clock.value)
+            self.clock.addItem(_(CLOCK_TITLES[clock]), clock.value)
         self.more = having(
-            QToolButton(), text="More", checkable=True, arrowType=Qt.ArrowType.RightArrow, autoRaise=True
+            QToolButton(), text=_("M&ore"), checkable=True, arrowType=Qt.ArrowType.RightArrow, autoRaise=True
         )
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._details = self._lay_out_details()
         self.more.toggled.connect(self._show_details)
-        self.row = row = QHBoxLayout()
-        for widget in (self.operations, self.formats, self.sizes, self.more):
-            row.addWidget(widget)
+        self.row = WrappingRow((self.operations, self.formats), (self.sizes, self.more))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row)
+        layout.addWidget(self.row)
         layout.addWidget(self._details)
         self._details.hide()
         for signal in (
@@ -77,12 +80,12 @@ class ChoicesForm(QWidget):
         grid = QGridLayout(details)
         grid.setContentsMargins(0, 0, 0, 0)
         named = {
-            "CPU &threads": self.threads,
-            "&Measure or soak for": self.seconds,
-            "Time &limit": self.time_limit,
-            "See&d": self.seed,
-            "&Clock for units": self.clock,
-            "Memor&y to test": self.memory,
+            _("CPU &threads"): self.threads,
+            _("&Measure or soak for"): self.seconds,
+            _("Time &limit"): self.time_limit,
+            _("See&d"): self.seed,
+            _("&Clock for units"): self.clock,
+            _("Memor&y to test"): self.memory,
         }
         for place, (text, field) in enumerate(named.items()):
             label = QLabel(text)
@@ -90,14 +93,47 @@ class ChoicesForm(QWidget):
             row, column = divmod(place, 2)
             grid.addWidget(label, row, 2 * column)
             grid.addWidget(field, row, 2 * column + 1)
-        grid.addWidget(self.contrast, 1, 4)
-        grid.addWidget(self.runtimes, 0, 4)
-        grid.setColumnStretch(5, 1)
+        grid.addWidget(self.runtimes, 3, 0, 1, 2)
+        grid.addWidget(self.contrast, 3, 2, 1, 2)
+        grid.setColumnStretch(4, 1)
+        grid.setVerticalSpacing(2)
         return details
 
     def _show_details(self, shown: bool) -> None:
         self._details.setVisible(shown)
         self.more.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
+
+    def remembered(self) -> RememberedChoices:
+        return RememberedChoices(
+            op=tuple(self.operations.chosen),
+            dtype=tuple(self.formats.chosen),
+            runtime=tuple(self.runtimes.chosen),
+            size=self.sizes.preset.currentData(),
+            sides=self.sizes.sides,
+            threads=self.threads.value(),
+            seed=self.seed.value(),
+            seconds=self.seconds.value(),
+            time_limit=self.time_limit.value(),
+            memory_percent=self.memory.value(),
+            contrast=self.contrast.isChecked(),
+            clock=self.clock.currentData(),
+            more=self.more.isChecked(),
+        )
+
+    def restore(self, choices: RememberedChoices) -> None:
+        self.operations.choose(choices.op)
+        self.formats.choose(choices.dtype)
+        self.runtimes.choose(choices.runtime)
+        self.sizes.choose(choices.size, choices.sides)
+        self.threads.setValue(choices.threads)
+        self.seed.setValue(choices.seed)
+        self.seconds.setValue(choices.seconds)
+        self.time_limit.setValue(choices.time_limit)
+        self.memory.setValue(choices.memory_percent)
+        self.contrast.setChecked(choices.contrast)
+        self.clock.setCurrentIndex(max(0, self.clock.findData(choices.clock)))
+        # An unusual choice from another day must not act from out of sight.
+        self.more.setChecked(structs.replace(choices, op=(), dtype=(), size=None, sides=()) != RememberedChoices())
 
     def options(self) -> dict[str, Any]:
         return {

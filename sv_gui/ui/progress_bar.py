@@ -5,14 +5,15 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QS
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.soak import Pulse
+from sv_gui.language import _
 
 
 class ProgressBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.text, self._bar = QLabel(textFormat=Qt.TextFormat.PlainText), QProgressBar(textVisible=False)
-        self.stop = QPushButton("Stop")
-        self.stop.setShortcut(Qt.Key.Key_Escape)
+        self.stop = QPushButton(_("Stop"))
+        self._bar.setAccessibleName(_("Progress of the run"))
         # A fixed size, so that new text never lays the whole window out again.
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -30,21 +31,23 @@ class ProgressBar(QWidget):
         self._bar.reset()
         self._bar.show()
         self.stop.setEnabled(True)
-        self.text.setText("Starting…")
+        self.text.setText(_("Starting…"))
 
-    def show_case(self, _: Case, number: int, total: int, remaining_s: float) -> None:
-        self._case = f"Case {number} of {total}, about {max(1, round(remaining_s)):,} s left · "
+    def show_case(self, case: Case, number: int, total: int, remaining_s: float) -> None:
+        text = _("Case {number} of {total}, about {seconds:,} s left")
+        self._case = text.format(number=number, total=total, seconds=max(1, round(remaining_s))) + " · "
         self._remaining_s = remaining_s
         self._bar.setMaximum(total)
         self._bar.setValue(number - 1)
 
     def show_step(self, name: str) -> None:
-        self.text.setText(self._case + name)
+        self.text.setText(self._case + _(name))
 
-    def show_pulse(self, _: str, pulse: Pulse) -> None:
+    def show_pulse(self, device: str, pulse: Pulse) -> None:
         self._bar.setMaximum(1000)
         self._bar.setValue(min(1000, round(1000 * pulse.window.end_s / self._remaining_s)))
-        self.text.setText(f"Soaking, {max(0, round(self._remaining_s - pulse.window.end_s)):,} s left")
+        left_s = max(0, round(self._remaining_s - pulse.window.end_s))
+        self.text.setText(_("Soaking, {seconds:,} s left").format(seconds=left_s))
 
     def show_idle(self, text: str) -> None:
         self.text.setText(text)

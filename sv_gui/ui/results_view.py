@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from msgspec import UNSET, structs
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.export import tables
+from sv_gui.export.expectation_table import expectation_table
 from sv_gui.export.study_tables import study_tables
+from sv_gui.language import N_, _
 from sv_gui.ui.explanation_view import ExplanationView
 from sv_gui.ui.inspector.labels import plain_label
 from sv_gui.ui.table_view import TableView
@@ -17,17 +20,20 @@ from sv_gui.ui.table_view import TableView
 if TYPE_CHECKING:
     from sv_gui.ui.plots.tabs import PlotTabs
 
-_WELCOME = "Press Test all devices. Then select a result to see each check, its error and limit, and the witness."
-_HOW_TO_FILL = "To fill the grid, test all operations and formats."
+_WELCOME = N_("Press Test all devices. Then select a result to see each check, its error and limit, and the witness.")
+_WHILE_RUNNING = N_("Each result is explained here as it finishes.")
 _STUDY_TABS = {
-    "run": "Against the CPU",
-    "units": "Units",
-    "selftest": "Faults",
-    "peak": "Peaks",
-    "soak": "Soak",
-    "accept": "Acceptance",
+    "run": N_("Against the CPU"),
+    "units": N_("Units"),
+    "selftest": N_("Faults"),
+    "peak": N_("Peaks"),
+    "soak": N_("Soak"),
+    "accept": N_("Acceptance"),
+    "select": N_("Selector"),
+    "model": N_("Model"),
+    "compare": N_("Comparison"),
 }
-_SIZE_TABS = {"units": "Speed-up", "peak": "Roofline", "accept": "Roofline"}
+_SIZE_TABS = {"units": N_("Speed-up"), "peak": N_("Roofline"), "accept": N_("Roofline")}
 
 
 class ResultsView(QSplitter):
@@ -38,18 +44,13 @@ class ResultsView(QSplitter):
         self._experiment: Experiment | None = None
         self._devices: Sequence[Device] = ()
         self.running = False
-        self.table, self.study, self.grid = (
-            TableView("Results"),
-            TableView("Comparison"),
-            TableView("Formats"),
-        )
+        self.table, self.study = TableView(_("Results")), TableView(_("Comparison"))
+        self.grid, self.expectations = TableView(_("Formats")), TableView(_("Expectations"))
         self.tabs, self.explanation, self._note = QTabWidget(), ExplanationView(), plain_label(muted=True)
-        for view, title in (
-            (self.table, "Results"),
-            (self.study, _STUDY_TABS["run"]),
-            (self.grid, "Formats"),
-        ):
-            self.tabs.addTab(view, title)
+        for view in (self.table, self.study, self.grid, self.expectations):
+            self.tabs.addTab(view, view.accessibleName())
+        self.tabs.tabBar().setAccessibleName(_("Tables"))
+        self._name_tabs()
         self._plot_place, middle = QWidget(), QWidget()
         for holder, widgets in ((self._plot_place, ()), (middle, (self.tabs, self._note))):
             layout = QVBoxLayout(holder)
@@ -74,10 +75,16 @@ class ResultsView(QSplitter):
 
         if self.plots is None and (layout := self._plot_place.layout()) is not None:
             sizes, self.plots = self.sizes(), PlotTabs()
+            self.plots.tabBar().setAccessibleName(_("Plots"))
             layout.addWidget(self.plots)
             if any(sizes):
                 self.setSizes(sizes)
             self._show_selected()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.PaletteChange:
+            self._explain_soon.start()
+        super().changeEvent(event)
 
     @property
     def selected(self) -> Result | None:
@@ -90,17 +97,26 @@ class ResultsView(QSplitter):
 
     def begin(self) -> None:
         self.results, self._rows = [], list[Sequence[tables.Cell]]()
+        self._experiment = None
         self.table.show_table(tables.results_table([]))
         self._show_selected()
 
     def show_experiment(self, experiment: Experiment, devices: Sequence[Device]) -> None:
         self._experiment, self._devices = experiment, devices
-        self.tabs.setTabText(1, _STUDY_TABS[experiment.kind])
-        self.tabs.setCurrentIndex(int(experiment.kind != "run"))
+        self._name_tabs()
+        own = self.table if experiment.kind == "run" else self.study
+        self.tabs.setCurrentWidget(self.expectations if experiment.expectations else own)
+        self._show_front_table()
         if self.plots:
-            self.plots.setTabText(self.plots.indexOf(self.plots.by_size), _SIZE_TABS.get(experiment.kind, "By size"))
+            title = _(_SIZE_TABS.get(experiment.kind, N_("By size")))
+            self.plots.setTabText(self.plots.indexOf(self.plots.by_size), title)
         if experiment.pairings and self.plots:
             self.plots.setCurrentWidget(self.plots.by_size)
+
+    def _name_tabs(self) -> None:
+        experiment = self._experiment
+        self.tabs.setTabText(self.tabs.indexOf(self.study), _(_STUDY_TABS[experiment.kind if experiment else "run"]))
+        self.tabs.setTabVisible(self.tabs.indexOf(self.expectations), bool(experiment and experiment.expectations))
 
     def add(self, results: Sequence[Result]) -> None:
         follows, added = self.follows, tables.results_table(results)
@@ -140,14 +156,16 @@ class ResultsView(QSplitter):
 
     def _explain(self) -> None:
         if self.selected is None:
-            self.explanation.setPlainText("Each result is explained here as it finishes." if self.running else _WELCOME)
+            self.explanation.setPlainText(_(_WHILE_RUNNING if self.running else _WELCOME))
         else:
             self.explanation.show_result(self.selected, self.results)
 
     def _show_front_table(self) -> None:
         note = tables.results_note(self.results)
         if self.tabs.currentWidget() is self.study:
-            found = study_tables(self._experiment, self._devices, self.results) if self._experiment else []
+            # The expectations have a tab of their own.
+            study = self._experiment and structs.replace(self._experiment, expectations=UNSET)
+            found = study_tables(study, self._devices, self.results) if study else []
             if self.running and found and self._experiment and self._experiment.kind == "accept":
                 # Half-way through, the criteria would all read as failed.
                 found = found[1:]
@@ -157,11 +175,18 @@ class ResultsView(QSplitter):
             device = self.selected.device if self.selected else ""
             own = [result for result in self.results if result.device == device and not result.injected_fault]
             self.grid.show_table(grid := tables.grid_table(device, own))
-            note = f"For {device or 'the selected result’s device'}. {grid.note} {_HOW_TO_FILL}"
+            whose = _("For {device}.").format(device=device) if device else _("For the selected result’s device.")
+            note = " ".join((whose, grid.note, _("To fill the grid, test all operations and formats.")))
+        elif self.tabs.currentWidget() is self.expectations:
+            table = tables.Table("", [], [])
+            if self._experiment:
+                table = expectation_table(self._experiment, self._devices, self.results, running=self.running)
+            self.expectations.show_table(table)
+            note = table.note
         self._note.setText(note)
         self._note.setVisible(bool(note))
 
     def _why_no_study(self) -> str:
         if self._experiment is None or self._experiment.kind == "run":
-            return "An accelerator's verified results are set against the CPU's here."
-        return self.results[-1].reason if self.results else "Nothing has finished yet."
+            return _("An accelerator's verified results are set against the CPU's here.")
+        return self.results[-1].reason if self.results else _("Nothing has finished yet.")

@@ -1,20 +1,26 @@
 """A preset, a free M×N×K, or a sweep."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSpinBox, QWidget
 
+from sv_gui.language import _
 from sv_gui.operations.sizes import MAX_DIMENSION
 from sv_gui.ui.properties import having
 
 _FREE, _SWEEP = "free", "sweep"
-_PRESETS = {
-    "Size: small and filling": None,
-    "Size: small": "small",
-    "Size: fills the device": "fill",
-    **{f"Size: {side}": str(side) for side in (512, 1024, 2048, 4096, 8192)},
-    "Size: M × N × K": _FREE,
-    "Size: doubling sweep": _SWEEP,
-}
+
+
+def _presets() -> dict[str | None, str]:
+    return {
+        None: _("Size: small and filling"),
+        "small": _("Size: small"),
+        "fill": _("Size: fills the device"),
+        **{str(side): _("Size: {side}").format(side=side) for side in (512, 1024, 2048, 4096, 8192)},
+        _FREE: _("Size: M × N × K"),
+        _SWEEP: _("Size: doubling sweep"),
+    }
 
 
 class SizePicker(QWidget):
@@ -22,12 +28,12 @@ class SizePicker(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.preset = having(QComboBox(), accessibleName="Size")
-        for text, value in _PRESETS.items():
+        self.preset = having(QComboBox(), accessibleName=_("Size"))
+        for value, text in _presets().items():
             self.preset.addItem(text, value)
         self.preset.currentIndexChanged.connect(self._update)
         self.free = [self._box(name, 1024) for name in "MNK"]
-        self.sweep = [self._box("from", 64), self._box("to", 2048)]
+        self.sweep = [self._box(_("from"), 64), self._box(_("to"), 2048)]
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.preset, *self.free, *self.sweep):
@@ -38,7 +44,7 @@ class SizePicker(QWidget):
         box = having(QSpinBox(), minimum=1, maximum=MAX_DIMENSION, prefix=f"{name} ", accessibleName=name)
         box.setValue(value)
         box.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
-        box.setFixedWidth(box.fontMetrics().horizontalAdvance("from 131072") + 16)
+        box.setFixedWidth(box.fontMetrics().horizontalAdvance(f"{name} 131072") + 28)
         box.valueChanged.connect(self.changed)
         return box
 
@@ -48,6 +54,15 @@ class SizePicker(QWidget):
         if preset == _FREE:
             return "x".join(str(box.value()) for box in self.free)
         return "..".join(str(box.value()) for box in self.sweep) if preset == _SWEEP else preset
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        return tuple(box.value() for box in (*self.free, *self.sweep))
+
+    def choose(self, preset: str | None, sides: Sequence[int]) -> None:
+        self.preset.setCurrentIndex(max(0, self.preset.findData(preset)))
+        for box, side in zip((*self.free, *self.sweep), sides, strict=False):
+            box.setValue(side)
 
     def _update(self) -> None:
         for boxes, preset in ((self.free, _FREE), (self.sweep, _SWEEP)):

@@ -12,6 +12,7 @@ from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.soak import Pulse
 from sv_gui.inventory.describe import absences
 from sv_gui.inventory.scan import scan_cpu
+from sv_gui.language import _
 from sv_gui.ui.accept_form import AcceptForm
 from sv_gui.ui.choices_form import ChoicesForm
 from sv_gui.ui.device_panel import DevicePanel
@@ -21,6 +22,7 @@ from sv_gui.ui.live_soak import LiveSoak
 from sv_gui.ui.live_trace import LiveTrace
 from sv_gui.ui.properties import having
 from sv_gui.ui.results_view import ResultsView
+from sv_gui.ui.wrapping_row import WrappingRow
 
 if TYPE_CHECKING:
     from sv_gui.api import Run
@@ -43,23 +45,27 @@ class TestingTab(QWidget):
         # Stand-ins for soaks that are still running, but have already gone wrong.
         self._erring: dict[str, Result] = {}
         self._live: LiveTrace | None = None
+        self._cores: int | None = None
         self.devices, self.form, self.view = DevicePanel(live=True), ChoicesForm(), ResultsView()
         self._soak, self.accept_form = LiveSoak(self.view), AcceptForm()
-        self.test_all = self._button("Test &all devices", "The usual tests, on every device", "all")
-        self.test_chosen = self._button("Test &selected", "The choices below, on the ticked devices", "run")
-        self.peak = self._button("&Peak", "Each format's best verified rate, on the ticked devices", "peak")
-        self.soak = self._button("Soa&k", "Test memory, then load the ticked devices for a minute", "soak")
-        self.units = self._button("&Units", "Tensor Cores or AMX against the general units", "units")
-        self.selftest = self._button("Sel&f-test", "Inject faults, to see that the checks catch them", "selftest")
+        self.test_all = self._button(_("Test &all devices"), _("The usual tests, on every device"), "all")
+        self.test_chosen = self._button(_("Test &selected"), _("The choices below, on the ticked devices"), "run")
+        self.peak = self._button(_("&Peak"), _("Each format's best verified rate, on the ticked devices"), "peak")
+        self.soak = self._button(_("Soa&k"), _("Test memory, then load the ticked devices for a minute"), "soak")
+        self.units = self._button(_("&Units"), _("Tensor Cores or AMX against the general units"), "units")
+        self.selftest = self._button(_("Sel&f-test"), _("Inject faults, to see that the checks catch them"), "selftest")
         self.accept = having(
-            QPushButton("Accept this machine"), checkable=True, toolTip="Pass or fail what you just got"
+            QPushButton(_("Acc&ept this machine")), checkable=True, toolTip=_("Pass or fail what you just got")
         )
+        self._studies = (self.peak, self.soak, self.units, self.selftest, self.accept)
         self.accept.toggled.connect(self.accept_form.setVisible)
         self.accept_form.start.clicked.connect(lambda: self._start("accept"))
         self._estimate = plain_label(muted=True)
         self._lay_out()
+        self.devices.attach(driver)
         self.devices.rescan.clicked.connect(self.rescan)
         self.form.changed.connect(self._show_estimate)
+        driver.machine_changed.connect(self._forget_machine)
         driver.scanned.connect(self._on_scanned)
         driver.experiment.connect(self._on_experiment)
         driver.case.connect(self._on_case)
@@ -79,18 +85,16 @@ class TestingTab(QWidget):
         font.setBold(True)
         self.test_all.setFont(font)
         self.test_all.setDefault(True)
-        self.test_all.setMinimumSize(140, 32)
+        self.test_all.setMinimumSize(self.test_all.sizeHint().width() + 16, 32)
+        # On a small screen the results give way to the forms, rather than push the window past the edge.
+        self.view.setMinimumHeight(150)
         self._estimate.setWordWrap(False)
         self._estimate.setMinimumWidth(1)
-        buttons, right, whole = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
-        buttons.addWidget(self.test_all)
-        buttons.addWidget(self.test_chosen)
-        buttons.addStretch()
-        self.form.row.addWidget(self._estimate, 1, Qt.AlignmentFlag.AlignVCenter)
-        for button in (self.peak, self.soak, self.units, self.selftest, self.accept):
+        right, whole = QVBoxLayout(), QHBoxLayout(self)
+        self.form.row.groups[1].insertWidget(2, self._estimate, 1, Qt.AlignmentFlag.AlignVCenter)
+        for button in self._studies:
             button.setMinimumWidth(button.fontMetrics().horizontalAdvance(button.text()) + 12)
-            buttons.addWidget(button)
-        right.addLayout(buttons)
+        right.addWidget(WrappingRow((self.test_all, self.test_chosen), self._studies, apart=True))
         right.addWidget(self.accept_form)
         right.addWidget(self.form)
         right.addWidget(self.view, 1)
@@ -105,21 +109,29 @@ class TestingTab(QWidget):
             self._driver.scan(afresh=True)
             self._show_devices()
 
-    def _options(self, study: str) -> dict[str, Any]:
+    def _forget_machine(self) -> None:
+        self.inventory, self.scanning = Inventory(machine=Machine(), devices=()), True
+        self.history, self._busy, self._erring = [], {}, {}
+        self._estimate.clear()
+        self.view.begin()
+        self._show_devices()
+
+    def options(self, study: str) -> dict[str, Any]:
+        """What the controls say for one of this tab's studies."""
         from sv_gui.studies.catalogue import OPTIONS
 
         # An acceptance test covers every card, whether or not it is ticked.
         if study != "accept" and not self.devices.ticked:
-            raise ValueError("Tick at least one device.")
+            raise ValueError(_("Tick at least one device."))
         given = self.form.options() | self.accept_form.options()
         given["device"] = None if study == "accept" else self.devices.ticked
-        return {name: given[name] for name in OPTIONS[study]}
+        return {name: given[name] for name in OPTIONS[study] if name in given}
 
     def _start(self, name: str) -> None:
         from sv_gui.studies.catalogue import study_named
 
         try:
-            study = study_named("run", {}) if name == "all" else study_named(name, self._options(name))
+            study = study_named("run", {}) if name == "all" else study_named(name, self.options(name))
         except ValueError as error:
             self.refused.emit(str(error))
             return
@@ -151,11 +163,13 @@ class TestingTab(QWidget):
         self._show_estimate()
 
     def _on_experiment(self, experiment: Experiment, inventory: Inventory) -> None:
+        # A run may begin before the scan of another machine has said anything.
+        self._cores = inventory.devices[0].default_threads
         self.view.show_experiment(experiment, inventory.devices)
 
     def _on_case(self, case: Case) -> None:
-        self._live = LiveTrace(self.view, case, self.inventory.devices[0].default_threads)
-        self._busy[case.device] = f"Running {case.operation} {case.dtype}"
+        self._live = LiveTrace(self.view, case, self._cores)
+        self._busy[case.device] = _("Running {operation} {dtype}").format(operation=case.operation, dtype=case.dtype)
         if case.role == "soak":
             self._soak.expect(case)
             self._live = None
@@ -177,7 +191,7 @@ class TestingTab(QWidget):
         self._erring.pop(result.device, None)
         self.view.add([result])
 
-    def _on_finished(self, _: "Run | None") -> None:
+    def _on_finished(self, run: "Run | None") -> None:
         self.running = False
         self._busy, self._live = {}, None
         self.view.finish()
@@ -186,20 +200,20 @@ class TestingTab(QWidget):
     def _show_devices(self) -> None:
         devices = self.inventory.devices
         busy = {
-            device.id: "Opening runtimes…"
+            device.id: _("Opening runtimes…")
             for device in devices
             if self.scanning and device.computes and not device.routes
         }
         self.devices.show_devices(devices, [*self.history, *self._erring.values()], busy | self._busy)
         broken = [
-            f"{found.runtime} cannot be used in full. {found.error}"
+            _("{runtime} cannot be used in full. {cause}").format(runtime=found.runtime, cause=found.error)
             for found in self.inventory.runtimes
             if found.error and found.installed
         ]
-        remarks = ["Looking for accelerators…"] if self.scanning else [*broken, *absences(self.inventory)]
+        remarks = [_("Looking for accelerators…")] if self.scanning else [*broken, *absences(self.inventory)]
         self.devices.remark.setText("\n\n".join(remarks))
         self.devices.rescan.setEnabled(not (self.running or self.scanning))
-        for button in self.findChildren(QPushButton, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        for button in (self.test_all, self.test_chosen, *self._studies):
             button.setEnabled(not self.running)
 
     def _show_estimate(self) -> None:
@@ -208,10 +222,14 @@ class TestingTab(QWidget):
         from sv_gui.engine.bench import rough_seconds
         from sv_gui.engine.plan import plan_run
 
-        def about(choices: Choices) -> str:
-            return f"about {max(1, round(rough_seconds(plan_run(choices, self.inventory)))):,} s"
+        def seconds(choices: Choices) -> int:
+            return max(1, round(rough_seconds(plan_run(choices, self.inventory))))
 
         try:
-            self._estimate.setText(f"All: {about(choose())} · selected: {about(choose(**self._options('run')))}")
+            text, selected = (
+                _("All ≈ {all:,} s · selected ≈ {selected:,} s"),
+                seconds(choose(**self.options("run"))),
+            )
         except ValueError:
-            self._estimate.setText(f"All: {about(choose())}")
+            text, selected = _("All ≈ {all:,} s"), 0
+        self._estimate.setText(text.format(all=seconds(choose()), selected=selected))

@@ -1,27 +1,46 @@
 """The main window: tabs, opening and exporting records, and the progress line."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, QStandardPaths, Qt, QTimer, QUrl
-from PySide6.QtGui import QCloseEvent, QDesktopServices, QKeySequence, QPaintEvent
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QPushButton, QTabBar, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, QTimer, QUrl
+from PySide6.QtGui import QCloseEvent, QDesktopServices, QIcon, QPaintEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QHBoxLayout,
+    QPushButton,
+    QTabBar,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from sv_gui.evidence.record import Record
-from sv_gui.evidence.standing import Tone, record_headline
+from sv_gui.evidence.standing import Tone, is_decisive, record_headline
+from sv_gui.language import _
+from sv_gui.store.settings import read_settings, update_settings
 from sv_gui.ui.banner import Banner
 from sv_gui.ui.devices_tab import DevicesTab
 from sv_gui.ui.driver import Driver
+from sv_gui.ui.file_dialogs import ask_for_files, documents_folder
 from sv_gui.ui.lazy_tab import LazyTab
 from sv_gui.ui.progress_bar import ProgressBar
 from sv_gui.ui.record_tab import RecordTab
+from sv_gui.ui.settings_button import SettingsButton
+from sv_gui.ui.shortcuts import add_shortcuts
+from sv_gui.ui.tab_order import follow_layout
 from sv_gui.ui.testing_tab import TestingTab
+from sv_gui.ui.theme import Themer
 
 if TYPE_CHECKING:
     from sv_gui.api import Lab, Run
+    from sv_gui.ui.plans.dialog import PlanDialog
 
+_ICON = Path(__file__).parents[1] / "resources/icons/sv-gui.svg"
 _FORMATS = {"Report, with its record inside (*.html)": "html", "Record (*.json)": "json"}
 
 
@@ -29,18 +48,28 @@ class MainWindow(QWidget):
     def __init__(self, records: Sequence[Path] = (), lab: "Lab | None" = None) -> None:
         super().__init__()
         self.setWindowTitle("SV GUI")
+        settings = read_settings()
+        self._themer = Themer(self, settings.theme)
         self.driver, self._to_open, self._painted = Driver(lab), records, False
         self.last_record: Record | None = None
         # Runs that exist only in memory, because their folder could not be written.
         self._unsaved: list[Record] = []
         self._warned_of_loss = False
         self.dialog: QFileDialog | None = None
+        self.plans: PlanDialog | None = None
         self.testing, self.banner, self.progress = TestingTab(self.driver), Banner(), ProgressBar()
         self.devices, self.tabs = DevicesTab(self.driver, self.testing), QTabWidget(tabsClosable=True)
         self.selector, self.models = LazyTab(self._selector_tab), LazyTab(self._models_tab)
         self.records = LazyTab(self._records_tab)
-        self.open_button, self.export_button = QPushButton("Open…"), QPushButton("Export report")
+        self.open_button, self.export_button = QPushButton(_("Open…")), QPushButton(_("Export report"))
+        self.plan_button, self.settings = QPushButton(_("Plan…")), SettingsButton(settings, self.banner)
+        self.plan_button.setToolTip(_("Save the current choices, with what you expect of them, or run saved ones"))
         self._lay_out()
+        # Qt moves the window onto a screen that is still there, and ignores what it cannot read.
+        self.restoreGeometry(settings.geometry)
+        self.testing.form.restore(settings.choices)
+        if len(settings.heights) == self.testing.view.count() and all(settings.heights):
+            self.testing.view.setSizes(list(settings.heights))
         self._connect()
         self._update_export()
 
@@ -61,17 +90,17 @@ class MainWindow(QWidget):
 
     def _lay_out(self) -> None:
         pages = (self.testing, self.devices, self.selector, self.models, self.records)
-        for page, title in zip(pages, ("Test", "Devices", "Selector", "Models", "Records"), strict=True):
+        titles = (_("Test"), _("Devices"), _("Selector"), _("Models"), _("Records"))
+        for page, title in zip(pages, titles, strict=True):
             index = self.tabs.addTab(page, title)
             for side in QTabBar.ButtonPosition:
                 self.tabs.tabBar().setTabButton(index, side, None)
-        self.open_button.setShortcut(QKeySequence.StandardKey.Open)
-        self.export_button.setShortcut(QKeySequence.StandardKey.Save)
+        self.tabs.tabBar().setAccessibleName(_("Pages"))
         corner = QWidget()
         buttons, layout = QHBoxLayout(corner), QVBoxLayout(self)
         buttons.setContentsMargins(0, 0, 0, 2)
-        buttons.addWidget(self.open_button)
-        buttons.addWidget(self.export_button)
+        for button in (self.plan_button, self.open_button, self.export_button, self.settings):
+            buttons.addWidget(button)
         self.tabs.setCornerWidget(corner)
         layout.addWidget(self.banner)
         layout.addWidget(self.tabs, 1)
@@ -81,9 +110,11 @@ class MainWindow(QWidget):
     def _connect(self) -> None:
         driver, testing = self.driver, self.testing
         self.tabs.currentChanged.connect(self._update_export)
-        self.tabs.tabCloseRequested.connect(self._close_tab)
+        self.tabs.tabCloseRequested.connect(self.close_tab)
         self.open_button.clicked.connect(self._choose_records)
         self.export_button.clicked.connect(self._export_current)
+        self.plan_button.clicked.connect(self._show_plans)
+        self.settings.theme_chosen.connect(self._themer.choose)
         self.progress.stop.clicked.connect(driver.stop)
         testing.started.connect(self._on_started)
         testing.refused.connect(self.banner.tell)
@@ -105,14 +136,40 @@ class MainWindow(QWidget):
         self.driver.scan()
         self.driver.import_plots()
         self.open_records(self._to_open)
+        add_shortcuts(self)
+        QApplication.setWindowIcon(QIcon(str(_ICON)))
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        follow_layout(self)
+        return super().focusNextPrevChild(forwards)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._unsaved and not self._warned_of_loss:
             self._warned_of_loss = True
-            self._offer_another_place("A run is not saved. Close again to lose it.")
+            self._offer_another_place(_("A run is not saved. Close again to lose it."))
             event.ignore()
         else:
+            self._remember()
             self.driver.close()
+
+    def _remember(self) -> None:
+        with suppress(OSError):
+            update_settings(
+                geometry=bytes(self.saveGeometry().data()),
+                heights=tuple(self.testing.view.sizes()),
+                choices=self.testing.form.remembered(),
+            )
+
+    def _show_plans(self) -> "PlanDialog":
+        from sv_gui.ui.plans.dialog import PlanDialog
+        from sv_gui.ui.plans.sources import plan_sources
+
+        if self.plans is None:
+            self.plans = PlanDialog(self, self.driver, self.testing, plan_sources(self))
+            self.plans.accepted.connect(lambda: self.tabs.setCurrentWidget(self.testing))
+        self.plans.show()
+        self.plans.activateWindow()
+        return self.plans
 
     def _show_why(self, device_id: str) -> None:
         self.tabs.setCurrentWidget(self.devices)
@@ -128,26 +185,27 @@ class MainWindow(QWidget):
 
     def _on_finished(self, run: "Run | None") -> None:
         if run is None:
-            self.progress.show_idle("Stopped before anything was run.")
+            self.progress.show_idle(_("Stopped before anything was run."))
             return
         self.last_record = run.record
-        ended = "Finished" if run.record.status == "complete" else "Stopped"
-        self.progress.show_idle(f"{ended}. Saved as {run.path}" if run.path else f"{ended}, but not saved.")
+        ended = _("Finished.") if run.record.status == "complete" else _("Stopped.")
+        saved = _("Saved as {path}").format(path=run.path) if run.path else _("It is not saved.")
+        self.progress.show_idle(f"{ended} {saved}")
         if run.save_error:
             self._unsaved.append(run.record)
-            self._offer_another_place(f"{run.save_error} It is kept in memory.")
-        elif run.record.experiments[0].kind == "accept":
+            self._offer_another_place(_("{cause} It is kept in memory.").format(cause=run.save_error))
+        elif is_decisive(run.record):
             verdict = record_headline(run.record)
             self.banner.tell(f"{verdict.word}. {verdict.detail}", verdict.tone)
         self._update_export()
 
     def _offer_another_place(self, why: str) -> None:
-        self.banner.tell(why, Tone.BAD, ("Save elsewhere…", partial(self._choose_target, self._unsaved[-1])))
+        self.banner.tell(why, Tone.BAD, (_("Save elsewhere…"), partial(self._choose_target, self._unsaved[-1])))
 
     def _on_recovered(self, paths: list[Path]) -> None:
         if paths:
-            text = "An earlier run was interrupted. Its finished results were kept."
-            self.banner.tell(text, Tone.DOUBT, ("Open", partial(self.open_records, paths)))
+            text = _("An earlier run was interrupted. Its finished results were kept.")
+            self.banner.tell(text, Tone.DOUBT, (_("Open"), partial(self.open_records, paths)))
 
     def _current_record(self) -> Record | None:
         page = self.tabs.currentWidget()
@@ -156,23 +214,20 @@ class MainWindow(QWidget):
     def _update_export(self) -> None:
         self.export_button.setEnabled(self._current_record() is not None)
 
-    def _close_tab(self, index: int) -> None:
-        if page := self.tabs.widget(index):
+    def close_tab(self, index: int) -> None:
+        if isinstance(page := self.tabs.widget(index), RecordTab):
             self.tabs.removeTab(index)
             page.deleteLater()
 
     def _ask(self, dialog: QFileDialog, then: Callable[[list[Path]], None]) -> None:
-        """Without a nested event loop, so that a run goes on behind it."""
         self.dialog = dialog
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.filesSelected.connect(lambda names: then([Path(name) for name in names]))
-        dialog.open()
+        ask_for_files(dialog, then)
 
     def _choose_records(self) -> None:
         from sv_gui.store.folders import records_folder
 
-        kinds = "Records and reports (*.json *.html *.journal);;All files (*)"
-        dialog = QFileDialog(self, "Open records", str(records_folder()), kinds)
+        kinds = _("Records, reports and plans (*.json *.html *.journal);;All files (*)")
+        dialog = QFileDialog(self, _("Open"), str(records_folder()), kinds)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
         self._ask(dialog, self.open_records)
 
@@ -180,8 +235,10 @@ class MainWindow(QWidget):
         for path in paths:
             self.driver.in_background(partial(_load_verified, path), partial(self._on_opened, path))
 
-    def _on_opened(self, path: Path, opened: tuple[Record, list[str]] | Exception) -> None:
-        if isinstance(opened, Exception):
+    def _on_opened(self, path: Path, opened: tuple[Record, list[str]] | Exception | None) -> None:
+        if opened is None:
+            self._show_plans().open_plan(path)
+        elif isinstance(opened, Exception):
             self.banner.tell(str(opened))
         else:
             self.tabs.setCurrentIndex(self.tabs.addTab(RecordTab(*opened), path.name.replace("&", "&&")))
@@ -191,8 +248,7 @@ class MainWindow(QWidget):
             self._choose_target(record)
 
     def _choose_target(self, record: Record) -> None:
-        folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
-        dialog = QFileDialog(self, "Export", str(folder if folder.is_dir() else Path.home()), ";;".join(_FORMATS))
+        dialog = QFileDialog(self, "Export", str(documents_folder()), ";;".join(_FORMATS))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("html")
         dialog.selectFile("sv-gui-" + "".join(filter(str.isalnum, record.started[:19])))
@@ -207,16 +263,24 @@ class MainWindow(QWidget):
     def _on_exported(self, record: Record, path: Path, outcome: Path | Exception) -> None:
         if isinstance(outcome, Exception):
             why = f"{path} could not be written: {outcome.strerror}." if isinstance(outcome, OSError) else str(outcome)
-            self.banner.tell(why, Tone.BAD, ("Save elsewhere…", partial(self._choose_target, record)))
+            self.banner.tell(why, Tone.BAD, (_("Save elsewhere…"), partial(self._choose_target, record)))
             return
         self._unsaved = [other for other in self._unsaved if other is not record]
         self.banner.tell(f"Exported to {path}", Tone.NEUTRAL, ("Show", partial(_show_file, path)))
 
 
-def _load_verified(path: Path) -> tuple[Record, list[str]]:
-    from sv_gui.api import load_verified
+def _load_verified(path: Path) -> tuple[Record, list[str]] | None:
+    """None if the file is a plan instead."""
+    from sv_gui.api import NotARecord, load_verified
+    from sv_gui.store.plan_file import NotAPlan, read_plan
 
-    return load_verified(path)
+    try:
+        return load_verified(path)
+    except NotARecord:
+        with suppress(NotAPlan):
+            read_plan(path)
+            return None
+        raise
 
 
 def _show_file(path: Path) -> None:

@@ -1,0 +1,60 @@
+"""The menu with the theme, the language and the keyboard's shortcuts."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from sv_gui.evidence.standing import Tone
+from sv_gui.language import LANGUAGES, _, speaking, system_language
+from sv_gui.store.settings import Settings, Theme, update_settings
+from sv_gui.ui.banner import Banner
+
+
+class SettingsButton(QPushButton):
+    theme_chosen = Signal(str)
+
+    def __init__(self, settings: Settings, banner: Banner) -> None:
+        super().__init__(_("Settings"))
+        self._banner, self._menu = banner, QMenu(self)
+        themes = {"system": _("As the system"), "light": _("Light"), "dark": _("Dark")}
+        self.themes = self._section(_("Theme"), themes, settings.theme, self._choose_theme)
+        languages = {None: _("As the system"), **LANGUAGES}
+        self.languages = self._section(_("Language"), languages, settings.language, self._choose_language)
+        self._menu.addSeparator()
+        self.shortcuts = self._menu.addMenu(_("Keyboard shortcuts"))
+        self.setMenu(self._menu)
+
+    def _section(
+        self, title: str, texts: Mapping[Any, str], chosen: str | None, choose: Callable[[Any], None]
+    ) -> dict[Any, QAction]:
+        self._menu.addSection(title)
+        group = QActionGroup(self)
+        actions = {value: group.addAction(text) for value, text in texts.items()}
+        for value, action in actions.items():
+            action.setCheckable(True)
+            action.setChecked(value == chosen)
+            action.triggered.connect(partial(lambda value, *_checked: choose(value), value))
+        self._menu.addActions(group.actions())
+        return actions
+
+    def _choose_theme(self, theme: Theme) -> None:
+        self.theme_chosen.emit(theme)
+        self._keep(theme=theme)
+
+    def _choose_language(self, language: str | None) -> None:
+        if self._keep(language=language):
+            # In the new language, which may be the only one that the user reads.
+            with speaking(language or system_language()):
+                self._banner.tell(_("The language changes when SV GUI is next started."), Tone.NEUTRAL)
+
+    def _keep(self, **changes: object) -> bool:
+        try:
+            update_settings(**changes)
+        except OSError as error:
+            self._banner.tell(_("The setting could not be saved: {cause}.").format(cause=error.strerror))
+            return False
+        return True
