@@ -3,6 +3,7 @@
 python packaging/bootstrap.py             opens the window
 python packaging/bootstrap.py run ...     any other sv-gui command
 python packaging/bootstrap.py test ...    the tests; further arguments go to pytest
+python packaging/bootstrap.py --shortcut  adds a shortcut, and opens the window by itself
 python packaging/bootstrap.py --minimal   without torch, Qt and psutil, as on a phone; a command may follow
 """
 
@@ -149,12 +150,14 @@ def main(arguments: list[str]) -> int:
     minimal = arguments[:1] == ["--minimal"]
     arguments = (arguments[1:] or ["devices"]) if minimal else arguments
     if arguments[:1] == ["test"]:
-        install(["dev", "jax", "openvino", "onnxruntime", "wgpu"], minimal=False)
+        install(["dev", "jax", "openvino", "onnxruntime", "wgpu", "models"], minimal=False)
         ensure_system_packages((ROOT / "packaging/test-packages.txt").read_text().split(), x11=True)
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
     install([], minimal=minimal)
     if not minimal and (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         ensure_system_packages([], x11=True)
+    if arguments == ["--shortcut"]:
+        return subprocess.call([PYTHON, "-P", ROOT / "packaging/shortcut.py"])
     command = [str(PYTHON), "-m", "sv_gui", *arguments]
     if os.name == "nt":
         return subprocess.call(command)
