@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sv_gui.api.runs import PathLike, Run, conduct_with
+from sv_gui.engine.host import Host
 from sv_gui.engine.lab import Lab
 from sv_gui.evidence.hardware import Device, Inventory
 from sv_gui.inventory.merge import merge
@@ -13,23 +14,27 @@ from sv_gui.store.identity import identified
 from sv_gui.studies.catalogue import study_named
 
 
-def inventory(root: PathLike | None = None) -> Inventory:
-    """The machine and its devices. With `root`, from a recorded /proc and /sys, opening no runtime."""
+def inventory(root: PathLike | None = None, *, host: Host | str | None = None) -> Inventory:
+    """This machine and its devices, or `host`'s. With `root`, from a recorded /proc and /sys, opening no runtime."""
     if root is not None:
+        if host is not None:
+            raise ValueError("Give a recorded root or a host, not both.")
         return merge(scan(Path(root)), [])
-    with Lab() as lab:
+    with Lab(host=host) as lab:
         return identified(lab.inventory())
 
 
-def devices(root: PathLike | None = None) -> tuple[Device, ...]:
-    return inventory(root).devices
+def devices(root: PathLike | None = None, *, host: Host | str | None = None) -> tuple[Device, ...]:
+    return inventory(root, host=host).devices
 
 
 def run(**options: Any) -> Run:
     """Tests devices.
 
     Options: device, runtime, op, dtype, size, threads, seed, seconds, time_limit, contrast.
-    Every study also takes `lab` (to keep workers warm), `listener` and `stop` (a threading.Event).
+    Every study also takes `lab` (to keep workers warm) or `host` (another machine, as "user@name:port"),
+    `listener`, `stop` (a threading.Event), `label` (for the machine, in this record), and `identify`
+    (to add the host name, serial numbers and UUIDs).
     """
     return _conduct_named("run", options)
 

@@ -1,22 +1,34 @@
 """The options that studies share, and how a command runs one and reports it."""
 
 import os
+import re
 import signal
 import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from sv_gui import api
+from sv_gui.cli.hosts import Command, host_options, take_host, telling_the_fix
 from sv_gui.cli.progress import Progress
 from sv_gui.cli.records import BadInput, refusing_bad_input
+from sv_gui.export.formats import SUFFIXES
 from sv_gui.operations.formats import FORMATS
 from sv_gui.protocol.runtimes import CORE, OPTIONAL
 from sv_gui.store.folders import write_atomically
 from sv_gui.store.record_file import to_json
+
+
+class _OutPath(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        # Or every node would write over one file of that name.
+        if str(value).endswith(("/", os.sep)) and not os.path.isdir(value):
+            raise BadInput(f"The folder {value} does not exist.")
+        return super().convert(value, param, ctx)
+
 
 device_option = click.option("--device", multiple=True, metavar="ID", help="An id from `devices`, or a kind.")
 runtime_option = click.option("--runtime", multiple=True, metavar="NAME", help=f"{', '.join(CORE + OPTIONAL)}.")
@@ -26,18 +38,22 @@ threads_option = click.option("--threads", type=int, help="CPU threads. Default:
 seed_option = click.option("--seed", type=int, default=0, help="The seed of all inputs.")
 out_option = click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Also write the record here (.html: the report).",
+    type=_OutPath(path_type=Path),
+    help=f"Also write to this file ({', '.join(SUFFIXES)}), or a record of its own into this folder.",
+)
+_label_option = click.option("--label", help="What to call the machine in this record, such as a node's name.")
+_identify_option = click.option(
+    "--identify", is_flag=True, help="Add the host name, serial numbers and UUIDs, for a support claim."
 )
 memory_percent_option = click.option(
     "--memory-percent", type=float, help="Of the free memory, to test. Default: 80, or 10 on a CPU."
 )
-Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def study_options(command: Command) -> Command:
     """What every study takes."""
-    return out_option(click.argument("more_devices", nargs=-1, metavar="")(command))
+    command = host_options(click.argument("more_devices", nargs=-1, metavar="")(command))
+    return out_option(_label_option(_identify_option(command)))
 
 
 def conduct(study: Callable[..., api.Run], out: Path | None, options: dict[str, Any]) -> api.Run:
@@ -46,8 +62,8 @@ def conduct(study: Callable[..., api.Run], out: Path | None, options: dict[str, 
     options["device"] += more
     if out is not None and not os.path.isdir(out.parent):
         raise BadInput(f"The folder {out.parent} does not exist.")
-    if out is not None and out.suffix.lower() in (".pdf", ".csv", ".md", ".txt", ".journal"):
-        raise BadInput(f"Cannot write {out.name}: a run is saved as .json, or as an .html report.")
+    if out is not None and out.suffix.lower() in (".txt", ".journal") and not os.path.isdir(out):
+        raise BadInput(f"Cannot write {out.name}: the name must end in {', '.join(SUFFIXES)}.")
     stop, progress = threading.Event(), Progress()
     for ending in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         # Under nohup it is ignored already, and must stay so.
@@ -55,16 +71,19 @@ def conduct(study: Callable[..., api.Run], out: Path | None, options: dict[str, 
             continue
         signal.signal(ending, lambda *_: stop.set())
     try:
-        with refusing_bad_input():
-            return study(listener=progress, stop=stop, **options)
+        with refusing_bad_input(), telling_the_fix():
+            host = take_host(options)
+            return study(listener=progress, stop=stop, host=host, **options)
     finally:
         progress.clear()
 
 
 def finish(done: api.Run, out: Path | None, *, quiet: bool = False) -> None:
     places, written = [done.path] if done.path else [], out is None
-    if done.save_error:
-        click.echo(done.save_error, err=True)
+    for error in filter(None, (done.link_error, done.save_error)):
+        click.echo(error, err=True)
+    if out is not None and os.path.isdir(out):
+        out /= _own_name(done.record)
     if out is not None and (written := _write(done, out)):
         places.append(out)
     # With nowhere else, the record exists only in this process, which is about to end.
@@ -87,13 +106,19 @@ def finish(done: api.Run, out: Path | None, *, quiet: bool = False) -> None:
     sys.exit(0 if done.ok and written else 1)
 
 
+def _own_name(record: api.Record) -> str:
+    """No two runs get the same, however many nodes write to one folder."""
+    label = re.sub(r"[^\w-]+", "-", record.machine.label or "", flags=re.ASCII).strip("-")[:60]
+    return f"{label or 'sv-gui'}-{re.sub(r'[^0-9T]', '', record.started[:19])}-{record.id}.json"
+
+
 def _write(done: api.Run, out: Path) -> bool:
     try:
-        if out.suffix.lower() == ".html":
+        if out.suffix.lower() in SUFFIXES:
             api.export_to(done, out)
         else:
             write_atomically(out, to_json(done.record))
-    except OSError as error:
-        click.echo(f"{out} could not be written: {error.strerror}.", err=True)
+    except (OSError, ValueError) as error:
+        click.echo(f"{out} could not be written: {getattr(error, 'strerror', error)}.", err=True)
         return False
     return True

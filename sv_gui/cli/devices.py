@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from sv_gui.cli.hosts import host_options, take_host, telling_the_fix
+from sv_gui.cli.records import refusing_bad_input
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -21,13 +24,15 @@ if TYPE_CHECKING:
     help="Read a recorded /proc and /sys under DIR, and open no runtime.",
 )
 @click.option("--details", is_flag=True, help="Print the full sheet of each device and of the platform.")
-def devices(as_json: bool, root: Path | None, details: bool) -> None:
+@host_options
+def devices(as_json: bool, root: Path | None, details: bool, **options: Any) -> None:
     """List processors and accelerators, and say why one cannot be used."""
     import msgspec
 
     from sv_gui.api import studies as api
 
-    inventory = api.inventory(root)
+    with refusing_bad_input(), telling_the_fix():
+        inventory = api.inventory(root, host=take_host(options))
     if as_json:
         # As bytes, so that it is UTF-8 whatever the terminal's encoding.
         click.echo(msgspec.json.format(msgspec.json.encode(inventory)))
@@ -44,7 +49,7 @@ def devices(as_json: bool, root: Path | None, details: bool) -> None:
 
 def _print_list(console: "Console", inventory: "Inventory") -> None:
     from sv_gui.inventory import describe
-    from sv_gui.inventory.extras import missing_extras
+    from sv_gui.inventory.lacking import lacking
 
     rows = [
         (device.id, f"{device.title}\n{describe.summary(device)}".strip(), describe.status(device))
@@ -63,7 +68,7 @@ def _print_list(console: "Console", inventory: "Inventory") -> None:
     if label := inventory.machine.label:
         rows_below.append(("Your label", label))
     rows_below += [(device.id, note) for device in inventory.devices for note in device.notes]
-    extras = (extra for device in inventory.devices for extra in missing_extras(device, inventory.machine))
+    extras = (extra for some in (inventory.elsewhere or lacking(inventory)).installable.values() for extra in some)
     rows_below += dict.fromkeys(("Optional", f"{it.title} ({it.size}): {it.command}") for it in extras)
     _print_rows(console, rows_below + [("Note", line) for line in describe.absences(inventory)])
 

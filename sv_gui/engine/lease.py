@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sv_gui.engine.process import WorkerLost
+from sv_gui.engine.process import STOPPED, WorkerLost
 from sv_gui.evidence.vocabulary import Outcome
 
 _POLL_S = 0.1
@@ -22,7 +22,7 @@ def lease(stop: threading.Event, on_wait: Callable[[], None] = lambda: None) -> 
     with ExitStack() as held:
         while True:
             if stop.is_set():
-                raise WorkerLost("Stopped by the user.", Outcome.CANCELLED)
+                raise WorkerLost(STOPPED, Outcome.CANCELLED)
             try:
                 held.enter_context(FileLock(Path(tempfile.gettempdir(), f"sv-gui-{owner}.lock"), timeout=_POLL_S))
             except Timeout:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from sv_gui.engine.process import WorkerLost, WorkerProcess
+from sv_gui.engine.process import STOPPED, Worker, WorkerLost
 from sv_gui.evidence.quantities import duration
 from sv_gui.evidence.vocabulary import Outcome
 from sv_gui.protocol.messages import Cancel, Done, Failed, News, Release, Run, Step
@@ -23,30 +23,31 @@ _POLL_S = 0.05
 
 
 class Supervisor:
-    def __init__(self) -> None:
-        self._workers: dict[_Key, WorkerProcess] = {}
-        self._with_buffers: set[WorkerProcess] = set()
+    def __init__(self, spawn: Callable[[str, Mapping[str, str]], Worker]) -> None:
+        self._spawn = spawn
+        self._workers: dict[_Key, Worker] = {}
+        self._with_buffers: set[Worker] = set()
         self._guard = threading.Lock()
         self._closed = False
 
-    def start(self, name: str, environment: Mapping[str, str]) -> WorkerProcess:
+    def start(self, name: str, environment: Mapping[str, str]) -> Worker:
         key = (name, tuple(sorted(environment.items())))
         with self._guard:
             if self._closed:
-                raise WorkerLost("Stopped by the user.", Outcome.CANCELLED)
+                raise WorkerLost(STOPPED, Outcome.CANCELLED)
             worker = self._workers.get(key)
             if worker is None or not worker.alive:
                 if worker is not None:
                     worker.kill()
                 try:
-                    worker = self._workers[key] = WorkerProcess(name, environment)
+                    worker = self._workers[key] = self._spawn(name, environment)
                 except OSError as error:
                     raise WorkerLost(f"A worker could not be started: {error}.") from error
             return worker
 
     def ask(
         self,
-        worker: WorkerProcess,
+        worker: Worker,
         request: Request,
         answer: type[Answer],
         *,
@@ -65,7 +66,7 @@ class Supervisor:
         except BaseException as error:
             self.discard(worker)
             if isinstance(error, WorkerLost) and self._closed:
-                raise WorkerLost("Stopped by the user.", Outcome.CANCELLED) from error
+                raise WorkerLost(STOPPED, Outcome.CANCELLED) from error
             raise
         if isinstance(reply, Done) and not reply.healthy:
             self.discard(worker)
@@ -73,19 +74,19 @@ class Supervisor:
             self._with_buffers.add(worker)
         return reply
 
-    def _await(self, worker: WorkerProcess, patience_s: float, stop: threading.Event, progress: Progress) -> Reply:
+    def _await(self, worker: Worker, patience_s: float, stop: threading.Event, progress: Progress) -> Reply:
         doing, allowed_s, silent_s, stopping_since = "starting", patience_s, 0.0, None
         while True:
             if stop.is_set() and stopping_since is None:
                 stopping_since = time.monotonic()
                 worker.send(Cancel())
             if stopping_since is not None and time.monotonic() - stopping_since > _STOP_GRACE_S:
-                raise WorkerLost("Stopped by the user.", Outcome.CANCELLED)
+                raise WorkerLost(STOPPED, Outcome.CANCELLED)
             reply = worker.receive(_POLL_S)
             # Counted in polls, so that a laptop's sleep is not taken for a hang.
             silent_s = silent_s + _POLL_S if reply is None else 0.0
             if isinstance(reply, Step):
-                doing, allowed_s = reply.name.lower() or doing, patience_s + _LATENESS * reply.expected_s
+                doing, allowed_s = reply.name.lower() or doing, patience_s + _LATENESS * max(0.0, reply.expected_s)
             if isinstance(reply, News):
                 progress(reply)
             elif reply is not None:
@@ -93,7 +94,7 @@ class Supervisor:
             elif silent_s > allowed_s:
                 raise WorkerLost(f"The worker hung: no word for {duration(allowed_s)} ({doing}).", Outcome.TIMEOUT)
 
-    def discard(self, worker: WorkerProcess) -> None:
+    def discard(self, worker: Worker) -> None:
         with self._guard:
             self._workers = {key: other for key, other in self._workers.items() if other is not worker}
         worker.kill()

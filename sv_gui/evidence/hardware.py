@@ -1,6 +1,6 @@
 """What is known about a machine and its devices. None of it is evidence of computation."""
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from sv_gui.evidence.processor import Processor
 from sv_gui.evidence.vocabulary import DeviceKind, Stage, Support
@@ -103,6 +103,18 @@ class Device(Struct, frozen=True, kw_only=True):
         return self.kind is not DeviceKind.DISPLAY
 
 
+class Identifiers(Struct, frozen=True, kw_only=True):
+    """What a support claim needs. A record holds these only when the user asked for them."""
+
+    # "machine", or a device's id.
+    subject: str
+    host_name: str | None = None
+    serial: str | None = None
+    uuid: str | None = None
+    # Why `serial` or `uuid` is None.
+    unknown: dict[str, str] = {}
+
+
 class Machine(Struct, frozen=True, kw_only=True):
     id: str = ""
     label: str | None = None
@@ -122,6 +134,7 @@ class Machine(Struct, frozen=True, kw_only=True):
     kernel: str | None = None
     # Read from a copy of /proc and /sys, and so not the machine that the app ran on.
     recorded: bool = False
+    identifiers: tuple[Identifiers, ...] | UnsetType = UNSET
 
 
 class Sighting(Struct, frozen=True, kw_only=True):
@@ -154,9 +167,26 @@ class RuntimeReport(Struct, frozen=True, kw_only=True):
     sightings: tuple[Sighting, ...] = ()
 
 
+class Installable(Struct, frozen=True):
+    title: str
+    size: str
+    command: str
+
+
+class Lacking(Struct, frozen=True, kw_only=True):
+    """What a machine's devices lack, which only that machine can tell. It enters no record."""
+
+    # Optional runtimes, by device id.
+    installable: dict[str, tuple[Installable, ...]] = {}
+    # The ids of TPUs whose runtime is installed, but not enabled.
+    awaiting_consent: tuple[str, ...] = ()
+
+
 class Inventory(Struct, frozen=True, kw_only=True):
     machine: Machine
     devices: tuple[Device, ...]
     runtimes: tuple[RuntimeReport, ...] = ()
     # What the scan could not look at.
     notes: tuple[str, ...] = ()
+    # Set when the inventory comes from another machine.
+    elsewhere: Lacking | UnsetType = UNSET

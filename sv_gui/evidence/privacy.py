@@ -1,7 +1,10 @@
 """Keeps what identifies a person or a machine out of records."""
 
+import getpass
 import hashlib
+import platform
 import re
+from contextlib import suppress
 from pathlib import Path
 
 _UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.IGNORECASE)
@@ -22,5 +25,19 @@ def scrub(text: str) -> str:
     return _UUID.sub(lambda found: f"[{hashed_id(found[0])}]", _ANY_HOME.sub("~", text))
 
 
+def anonymous(text: str) -> str:
+    """Error text without this machine's host and user names either. They may be plain words, so not for our own."""
+    host = platform.node()
+    names = {host: "[host]", host.partition(".")[0]: "[host]"}
+    # A container's user may have no name.
+    with suppress(KeyError, OSError):
+        names[getpass.getuser()] = "[user]"
+    text = scrub(text)
+    for name, mark in names.items():
+        if len(name) > 1:
+            text = re.sub(rf"(?<![^\W_]|\[){re.escape(name)}(?![^\W_])", mark, text)
+    return text
+
+
 def describe(error: BaseException) -> str:
-    return scrub(f"{type(error).__name__}: {error}".strip())[:1000]
+    return anonymous(f"{type(error).__name__}: {error}".strip())[:1000]

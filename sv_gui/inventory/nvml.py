@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from sv_gui.evidence.hardware import Device, Partition, Sighting
-from sv_gui.evidence.privacy import hashed_id, scrub
+from sv_gui.evidence.privacy import anonymous, hashed_id
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.inventory import pci
 from sv_gui.inventory.cards import in_bus_order, match, numbered, renamed, unmatched_note
@@ -20,7 +20,7 @@ def open_nvml() -> Any:
 
 
 def failure(error: Exception) -> str:
-    return scrub(str(error)) or type(error).__name__
+    return anonymous(str(error)) or type(error).__name__
 
 
 class _Asker:
@@ -84,6 +84,12 @@ def handles(library: Any) -> Iterator[tuple[Any, Device]]:
                 device_id=f"{bus.pciDeviceId >> 16:04x}" if bus and bus.pciDeviceId >> 16 else None,
             ),
         )
+
+
+def serials_and_uuids(library: Any) -> Iterator[tuple[Sighting, tuple[str | None, str | None]]]:
+    ask = _Asker(library)
+    for handle, card in handles(library):
+        yield sighting_of(card), (ask("nvmlDeviceGetSerial", handle), ask("nvmlDeviceGetUUID", handle))
 
 
 def _read_cards(library: Any) -> Iterator[Device]:

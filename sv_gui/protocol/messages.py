@@ -2,16 +2,18 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Facts, Search
-from sv_gui.evidence.hardware import Device, Inventory, RuntimeReport
+from sv_gui.evidence.hardware import Device, Identifiers, Inventory, RuntimeReport
 from sv_gui.evidence.readings import Reading
 from sv_gui.evidence.soak import Pulse
 from sv_gui.evidence.vocabulary import Phase
 
 MAX_MESSAGE_BYTES = 64 * 2**20
+# What decoding a damaged message raises.
+UNREADABLE = (DecodeError, UnicodeDecodeError, RecursionError)
 # The worker that has no runtime, and answers for the machine itself.
 SYSTEM = "system"
 # The variable that lists the simulated runtime's devices: each is sound, slow or wrong.
@@ -45,6 +47,14 @@ class Scan(Message, frozen=True):
 
 class Read(Message, frozen=True):
     devices: tuple[Device, ...]
+
+
+class Identify(Message, frozen=True):
+    devices: tuple[Device, ...]
+
+
+class Identified(Message, frozen=True):
+    identifiers: tuple[Identifiers, ...]
 
 
 class Expect(Message, frozen=True):
@@ -141,5 +151,5 @@ class Failed(Message, frozen=True):
 
 
 News = Step | Samples | Soaking | SoFar
-CaseRequest = Scan | Read | Expect | Open | Run | Find | Release | Cancel
-CaseReply = Hello | Scanned | Readings | Expected | Opened | News | Found | Done | Failed
+CaseRequest = Scan | Read | Identify | Expect | Open | Run | Find | Release | Cancel
+CaseReply = Hello | Scanned | Readings | Identified | Expected | Opened | News | Found | Done | Failed

@@ -1,12 +1,14 @@
 """A run is saved as it goes: each result is appended to a journal, which is sealed into the record."""
 
 import os
+import re
 import threading
+import time
 import uuid
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -21,13 +23,17 @@ from sv_gui.evidence.record import FORMAT, SCHEMA_VERSION, Experiment, Record, R
 from sv_gui.evidence.soak import Pulse, SoakLog, merged
 from sv_gui.evidence.verdict import RULES_VERSION
 from sv_gui.evidence.vocabulary import Outcome
-from sv_gui.store.folders import records_folder
-from sv_gui.store.identity import identified
+from sv_gui.store.folders import records_folder, write_atomically
+from sv_gui.store.identity import identified, node_key
 from sv_gui.store.record_file import DamagedRecord, RecordError, sealed, write_record
 from sv_gui.version import VERSION
 
 SUFFIX = ".journal"
 _SOAK_SAVED_EVERY_S = 10
+# A shared folder's locks may not reach across machines, so another's files are left alone until this old.
+_ABANDONED_AFTER_S = 24 * 3600
+# What a kill can leave behind: a file that was being written, or the lock of a journal that is gone.
+_LEFTOVER = re.compile(r"\.[0-9a-f]+\.partial|[\d-]+-[0-9a-f]+\.lock")
 
 
 class _Entry(msgspec.Struct, omit_defaults=True):
@@ -37,6 +43,8 @@ class _Entry(msgspec.Struct, omit_defaults=True):
     result: Result | None = None
     # A soak is too long to save only when it ends.
     soak: tuple[Case, Pulse] | None = None
+    # With a heading: the machine whose process writes the journal.
+    node: str | None = None
 
 
 def _assemble(heading: Record, results: list[Result]) -> Record:
@@ -60,9 +68,11 @@ def _remove(journal: Path, lock: FileLock) -> None:
 class Journal(Listener):
     """Holds the whole run in memory too, so that a full disk loses nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, **stated: Any) -> None:
+        """`stated` replaces fields of the record's machine."""
+        self._stated = stated
         self.record_id, self._started = uuid.uuid4().hex[:16], datetime.now(UTC)
-        self._path = records_folder() / f"{self._started:%Y-%m-%d-%H%M%S}-{self.record_id[:6]}{SUFFIX}"
+        self._path = records_folder() / f"{self._started:%Y-%m-%d-%H%M%S}-{self.record_id}{SUFFIX}"
         self._lock = _owner_lock(self._path)
         self._heading: Record | None = None
         self._results: list[Result] = []
@@ -82,13 +92,13 @@ class Journal(Listener):
             id=self.record_id,
             started=self._started.isoformat(timespec="seconds"),
             status="interrupted",
-            machine=inventory.machine,
+            machine=structs.replace(inventory.machine, **self._stated),
             runtimes=inventory.runtimes,
             devices=inventory.devices,
             experiments=(experiment,),
             results=(),
         )
-        self._append(_Entry(heading=self._heading))
+        self._append(_Entry(heading=self._heading, node=node_key()))
 
     def on_case(self, case: Case, number: int, total: int, remaining_s: float) -> None:
         if case.role == "soak":
@@ -110,8 +120,16 @@ class Journal(Listener):
         # Sealing tries again, and reports if that fails too.
         with self._writing, suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            if not self._lock.is_locked:
-                self._lock.acquire()
+            # Some cluster file systems have no locks, and the journal matters more.
+            with suppress(OSError, NotImplementedError):
+                if not self._lock.is_locked:
+                    self._lock.acquire()
+            if not self._path.exists():
+                # So that a journal, once there, can always be read.
+                first = _Entry(heading=self._heading, node=node_key())
+                write_atomically(self._path, msgspec.json.encode(first))
+                if entry == first:
+                    return
             with self._path.open("ab") as file:
                 # The leading newline parts it from a line that a full disk cut short.
                 file.write(b"\n" + msgspec.json.encode(entry))
@@ -159,14 +177,32 @@ def read_journal(path: Path) -> Record:
     return _assemble(structs.replace(heading, status="interrupted"), results)
 
 
+def _is_abandoned(path: Path) -> bool:
+    return time.time() - path.stat().st_mtime > _ABANDONED_AFTER_S
+
+
+class _Writer(msgspec.Struct):
+    node: str | None = None
+
+
+def _may_recover(journal: Path) -> bool:
+    with journal.open("rb") as lines, suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return msgspec.json.decode(lines.readline(), type=_Writer).node == node_key() or _is_abandoned(journal)
+    return True
+
+
 def recover_interrupted() -> list[Path]:
     """Seals the journals of runs that died, and leaves those of live runs alone."""
-    recovered = []
-    for path in sorted(records_folder().glob(f"*{SUFFIX}")):
-        lock, target = _owner_lock(path), path.with_suffix(".json")
-        with suppress(Timeout, OSError, RecordError), lock:
-            if not target.exists():
-                write_record(read_journal(path), target)
-                recovered.append(target)
-            _remove(path, lock)
+    recovered, folder = [], records_folder()
+    names = sorted(os.listdir(folder)) if os.access(folder, os.R_OK) and folder.is_dir() else []  # noqa: PTH208
+    for path in (folder / name for name in names if not name.endswith(".json")):
+        with suppress(Timeout, OSError, NotImplementedError, RecordError):
+            if path.suffix == SUFFIX and _may_recover(path):
+                with (lock := _owner_lock(path)):
+                    if not (target := path.with_suffix(".json")).exists():
+                        write_record(read_journal(path), target)
+                        recovered.append(target)
+                    _remove(path, lock)
+            elif _LEFTOVER.fullmatch(path.name) and not path.with_suffix(SUFFIX).exists() and _is_abandoned(path):
+                path.unlink()
     return recovered

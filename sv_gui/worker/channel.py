@@ -6,10 +6,11 @@ import queue
 import signal
 import threading
 import time
+from typing import IO
 
 import msgspec
 
-from sv_gui.protocol.messages import Cancel, Step
+from sv_gui.protocol.messages import UNREADABLE, Cancel, Step
 from sv_gui.protocol.wire import Reply, Request
 
 # A native call that hangs while holding the GIL would keep the reader from seeing the input close.
@@ -20,12 +21,17 @@ class Cancelled(Exception):
     pass
 
 
+def take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Libraries print from native code, so the real input and output are moved out of their way."""
+    source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return source, sink
+
+
 class Channel:
     def __init__(self) -> None:
-        # Libraries print from native code, so the real streams are moved out of their way.
-        source, self._sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-        os.dup2(2, 1)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        source, self._sink = take_standard_streams()
         # Ctrl-C reaches the whole process group, and stopping is the engine's decision.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
@@ -35,6 +41,9 @@ class Channel:
             try:
                 for line in source:
                     self._take(msgspec.json.decode(line, type=Request))
+            except UNREADABLE as error:
+                os.write(2, f"\nIt cannot read a request ({error}). Is it of the same version?\n".encode())
+                os._exit(1)
             finally:
                 os._exit(0)
 

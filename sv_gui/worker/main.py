@@ -1,6 +1,7 @@
 """A worker's life: serve requests until its input closes."""
 
 import sys
+import time
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,7 @@ class Server:
     def __init__(self, name: str, channel: Channel) -> None:
         self._name, self._channel = name, channel
         self._samplers: dict[tuple[str, ...], Sampler] = {}
+        self._opened_s = 0.0
 
     @cached_property
     def _runtime(self) -> "Runtime":
@@ -35,17 +37,20 @@ class Server:
 
     @cached_property
     def _report(self) -> RuntimeReport:
+        started = time.perf_counter()
         try:
             return self._runtime.report()
         except Exception as error:
             absent = isinstance(error, ModuleNotFoundError) and error.name == self._name
             return RuntimeReport(runtime=self._name, installed=not absent, error=describe(error))
+        finally:
+            self._opened_s = time.perf_counter() - started
 
     @cached_property
     def _counter(self) -> "Counter":
         from sv_gui.worker.serving import Counter
 
-        return Counter(self._runtime, self._report, self._channel)
+        return Counter(self._runtime, self._opened_s, self._channel)
 
     def answer(self, request: Request) -> Reply | None:
         match request:
@@ -60,6 +65,11 @@ class Server:
                 if key not in self._samplers:
                     self._samplers[key] = Sampler(devices)
                 return messages.Readings(self._samplers[key].read())
+            case messages.Identify(devices):
+                from sv_gui.inventory.identifiers import read_identifiers
+                from sv_gui.inventory.root import Root
+
+                return messages.Identified(read_identifiers(devices, Root()))
             case messages.Expect(case):
                 from sv_gui.checks.challenge import expected_for
 
@@ -76,8 +86,6 @@ class Server:
                 return find_fastest(self._runtime, request, self._channel)
             case messages.Release():
                 self._runtime.release()
-                if "_counter" in vars(self):
-                    self._counter.release()
             case _ if isinstance(request, ServingRequest):
                 return self._counter.answer(request)
             case _ if isinstance(request, ModelRequest):

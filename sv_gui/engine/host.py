@@ -1,0 +1,93 @@
+"""Another machine, as a user names it."""
+
+import os
+import re
+from pathlib import Path
+
+from msgspec import Struct
+
+# Neither can start with a dash, or hold what a shell would act on: ssh passes both to a ProxyCommand.
+_ADDRESS = re.compile(r"\w[\w.-]*|[0-9a-f:.]*:[0-9a-f:.]*:[0-9a-f:.]*(%\w+)?", re.ASCII | re.IGNORECASE)
+_USER = re.compile(r"\w[\w.@+-]*", re.ASCII)
+_WHOLE = re.compile(
+    r"(?:ssh://)?(?:(?P<user>.+)@)?(?:(?:\[(?P<bracketed>.+)\]|(?P<name>[^:]+?))(?::(?P<port>\d+))?|(?P<bare>.+?))/?",
+    re.IGNORECASE,
+)
+MAX_TEXT = 1000
+_PADDING = "\ufeff \t\r\n"
+
+
+class HostError(ValueError):
+    """The machine cannot be used. The message names it, and so never goes into a record."""
+
+    def __init__(self, cause: str, command: str = "") -> None:
+        super().__init__(f"{cause}\n  {command}" if command else cause)
+        self.cause, self.command = cause, command
+
+
+class Host(Struct, frozen=True, omit_defaults=True):
+    """What is left out comes from the user's ssh configuration."""
+
+    address: str
+    user: str | None = None
+    port: int | None = None
+    key_file: str | None = None
+    # Where SV GUI is installed there: its clone, its environment, or that environment's Python.
+    installed_in: str | None = None
+
+    def __post_init__(self) -> None:
+        for text in filter(None, (self.address, self.user, self.key_file, self.installed_in)):
+            if len(text) > MAX_TEXT or not text.isprintable():
+                raise ValueError(f"A host's details are single lines of at most {MAX_TEXT:,} characters.")
+        if not _ADDRESS.fullmatch(self.address):
+            raise ValueError(
+                f"{self.address!r} is no address. Give a host name, an IP address, or a Host of your ssh configuration."
+            )
+        if self.user is not None and not _USER.fullmatch(self.user):
+            raise ValueError(f"{self.user!r} is no user name. It may hold letters, digits and . _ @ + -")
+        if self.port is not None and not 1 <= self.port <= 65535:
+            raise ValueError(f"The port must be a whole number from 1 to 65535, not {self.port}.")
+        if self.key_file and re.search(r"%|\$\{", self.key_file):
+            raise ValueError("ssh would expand the % or ${ in the key file's path. Rename the file.")
+
+    def __str__(self) -> str:
+        address = f"[{self.address}]" if self.port and ":" in self.address else self.address
+        return f"{self.user}@" * bool(self.user) + address + f":{self.port}" * bool(self.port)
+
+    @property
+    def ssh_arguments(self) -> list[str]:
+        options = (("-l", self.user), ("-p", self.port), ("-i", self.key_file))
+        return [*(str(word) for option in options if option[1] for word in option), "--", self.address]
+
+
+def host_named(
+    address: str,
+    user: str | None = None,
+    port: int | str | None = None,
+    key_file: str | os.PathLike[str] | None = None,
+    installed_in: str | None = None,
+) -> Host:
+    """From what a person types. The address may be `user@name:port`. Raises ValueError."""
+    if not isinstance(address, str):
+        raise ValueError(f"A host is text such as 'user@name:22', not {address!r}.")
+    if not (parts := _WHOLE.fullmatch(_tidy(address)[: MAX_TEXT + 1])):
+        raise ValueError("Give the machine's address, on one line.")
+    user, port = _agreed("user", _tidy(user), parts["user"]), _agreed("port", _tidy(port), parts["port"])
+    if port is not None and not (port.isdecimal() and len(port) < 10):
+        raise ValueError(f"The port must be a whole number from 1 to 65535, not {port!r}.")
+    key = Path(os.path.expanduser(_tidy(key_file))).absolute() if _tidy(key_file) else None  # noqa: PTH111
+    if key and not os.path.isfile(key):  # noqa: PTH113
+        raise ValueError(f"The key file {key} does not exist.")
+    name = parts["bracketed"] or parts["name"] or parts["bare"]
+    return Host(name, user, None if port is None else int(port), key and str(key), _tidy(installed_in) or None)
+
+
+def _tidy(given: object) -> str:
+    """File managers put quotes around a path that they copy."""
+    return "" if given is None else str(given).strip(_PADDING).strip('"')
+
+
+def _agreed(what: str, apart: str, in_address: str | None) -> str | None:
+    if apart and in_address and apart != in_address:
+        raise ValueError(f"The {what} is given twice, as {in_address!r} and as {apart!r}.")
+    return apart or in_address
