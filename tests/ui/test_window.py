@@ -1,7 +1,4 @@
-import gc
-
 import psutil
-import pytest
 from msgspec import structs
 
 import sv_gui
@@ -9,34 +6,8 @@ from sv_gui import Lab
 from sv_gui.evidence.hardware import Device, Obstacle
 from sv_gui.evidence.vocabulary import DeviceKind, Outcome
 from sv_gui.store.record_file import sealed
-from sv_gui.ui.window import MainWindow
 from tests.support.runs import all_end, beneath_matmul, command, quick_run
 from tests.support.window import answer_dialog, cells, click, click_row, click_tab, pick, run_with, wait_until
-
-
-@pytest.fixture
-def start(qtbot, data_folder):
-    windows = []
-
-    def started(*records, lab=None, runtimes=("numpy",)):
-        """Fewer runtimes open sooner; None is the app as it ships."""
-        lab = lab or Lab()
-        if runtimes:
-            lab.__class__ = type("FewerRuntimes", (Lab,), {"runtimes": runtimes})
-        windows.append(window := MainWindow(records, lab))
-        window.resize(1320, 880)
-        window.show()
-        wait_until(lambda: not window.testing.scanning and window.testing.view.plots)
-        return window
-
-    gc.disable()
-    yield started
-    for window in windows:
-        window.driver.close()
-        window.hide()
-        window.deleteLater()
-    gc.enable()
-    gc.collect()
 
 
 def choose_small(window, sizes="Size: small"):
@@ -123,7 +94,7 @@ def test_an_opened_record_is_verified_stays_text_and_turns_no_device_green(start
     window = start()
     click(window.open_button)
     answer_dialog(window, path)
-    wait_until(lambda: window.tabs.count() == 3)
+    wait_until(lambda: window.tabs.count() == 6)
     card = window.tabs.currentWidget().devices.cards["cpu"]
     assert card.status.text() == "✓ Verified" and card.name.textFormat().name == "PlainText"
     assert "Verified" not in window.testing.devices.cards["cpu"].status.text()
