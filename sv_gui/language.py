@@ -10,10 +10,16 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import polib
+
+    from sv_gui.phrasebook import Phrasebook
 
 ENGLISH = "en"
 # Each under its own name, so that whoever needs it can find it.
-LANGUAGES = {ENGLISH: "English", "es": "Español"}
+LANGUAGES = {ENGLISH: "English", "es": "Español (traducido por un modelo)"}
 CATALOGUES = Path(__file__).parent / "resources" / "locale"
 # Windows names its locales in English.
 _NAMES = {"en": "en", "english": "en", "inglés": "en", "es": "es", "spanish": "es", "español": "es", "espanol": "es"}
@@ -34,8 +40,14 @@ def ngettext(one: str, several: str, count: int) -> str:
 
 
 def N_(text: str) -> str:
-    """Marks a constant for the catalogue; `_` translates it when it is shown."""
+    """Marks text that stays English until it is shown: a constant for `_`, or any stored text for `retold`."""
     return text
+
+
+def retold(text: str) -> str:
+    """English that a worker wrote or a record stores, in the reader's language. What the catalogue lacks stays."""
+    language = current_language()
+    return text if language == ENGLISH else _phrasebook(language).retell(text)
 
 
 def current_language() -> str:
@@ -75,10 +87,22 @@ def _known(name: str) -> str:
 
 
 @cache
+def _catalogue(code: str) -> "polib.POFile":
+    import polib
+
+    return polib.pofile(str(CATALOGUES / f"{code}.po"))
+
+
+@cache
 def _translations(code: str) -> gettext.NullTranslations:
     """Compiled in memory, so there is no compiled file to go stale."""
     if code == ENGLISH:
         return gettext.NullTranslations()
-    import polib
+    return gettext.GNUTranslations(io.BytesIO(_catalogue(code).to_binary()))
 
-    return gettext.GNUTranslations(io.BytesIO(polib.pofile(str(CATALOGUES / f"{code}.po")).to_binary()))
+
+@cache
+def _phrasebook(code: str) -> "Phrasebook":
+    from sv_gui.phrasebook import Phrasebook
+
+    return Phrasebook({entry.msgid: entry.msgstr for entry in _catalogue(code).translated_entries() if entry.msgstr})

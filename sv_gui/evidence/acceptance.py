@@ -9,11 +9,13 @@ from msgspec import Struct
 from sv_gui.evidence.checks import MemoryCheck, SoakCheck
 from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.peaks import peaks, share_of_stated
-from sv_gui.evidence.quantities import counted, duration, memory, percent
+from sv_gui.evidence.quantities import duration, memory, percent
 from sv_gui.evidence.readings import Sensor
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.soak import sensor_spread
 from sv_gui.evidence.vocabulary import Outcome
+from sv_gui.evidence.wording import why_no_rate
+from sv_gui.language import _, ngettext
 
 SIBLING_GAP = 0.10
 # A card sold with 80 GB shows about 79.6 GiB, and less with ECC on.
@@ -57,50 +59,71 @@ def criteria(experiment: Experiment, devices: Sequence[Device], results: Sequenc
 def _as_expected(experiment: Experiment, tested: Sequence[Device]) -> Iterator[Criterion]:
     expected, names = (
         experiment.expected,
-        ", ".join(dict.fromkeys(device.name for device in tested)) or "none",
+        ", ".join(dict.fromkeys(device.name for device in tested)) or _("none"),
     )
     matching = [device for device in tested if not expected.model or is_model(device, expected.model)]
     if expected.model:
-        yield Criterion("Model", 0 < len(matching) == len(tested), f"Expected {expected.model}; found {names}.")
+        text = _("Expected {expected}; found {found}.").format(expected=expected.model, found=names)
+        yield Criterion(_("Model"), 0 < len(matching) == len(tested), text)
     if expected.count:
         count = sum(device.sockets or 1 for device in matching)
-        missing = f" {counted(expected.count - count, 'device')} missing." if count < expected.count else ""
-        yield Criterion("Count", not missing, f"Expected {expected.count}; found {count}.{missing}")
+        text = _("Expected {expected}; found {found}.").format(expected=expected.count, found=count)
+        if missing := max(0, expected.count - count):
+            text += " " + ngettext("{count:,} device missing.", "{count:,} devices missing.", missing).format(
+                count=missing
+            )
+        yield Criterion(_("Count"), not missing, text)
     if expected.memory_gb:
         sizes = [device.memory_bytes or 0 for device in tested] or [0]
         enough = min(sizes) >= (1 - MEMORY_SHORTFALL) * expected.memory_gb * 1e9
-        least = memory(min(sizes)) if min(sizes) else "unknown"
-        yield Criterion("Memory size", enough, f"Expected {expected.memory_gb:g} GB each; the least is {least}.")
+        least = memory(min(sizes)) if min(sizes) else _("unknown")
+        text = _("Expected {expected:g} GB each; the least is {least}.").format(
+            expected=expected.memory_gb, least=least
+        )
+        yield Criterion(_("Memory size"), enough, text)
 
 
 def _health(own: Sequence[Result]) -> Iterator[Criterion]:
     tried = [result for result in own if result.outcome is not Outcome.UNSUPPORTED]
     bad = next((result for result in tried if result.failed or not result.verified), None)
-    text = f"{bad.operation} {bad.dtype}: {bad.timing_reason if bad.verified else bad.reason}" if bad else ""
-    yield Criterion("results", bool(tried) and not bad, text or f"{counted(len(tried), 'case')} verified.")
+    if bad:
+        yield Criterion(_("results"), False, f"{bad.operation} {bad.dtype}: {why_no_rate(bad)}")
+    else:
+        text = ngettext("{count:,} case verified.", "{count:,} cases verified.", len(tried))
+        yield Criterion(_("results"), bool(tried), text.format(count=len(tried)))
     if judged := [peak for peak in peaks(own) if peak.is_normal is not None]:
         lowest = min(judged, key=lambda peak: (share_of_stated(peak.burst) or 0) / peak.normal_share)
         share = percent(share_of_stated(lowest.burst) or 0)
-        text = f"The lowest is {lowest.burst.operation} {lowest.burst.dtype}, at {share} of the stated peak."
-        yield Criterion("rates", lowest.is_normal, text)
+        text = _("The lowest is {case}, at {share} of the stated peak.")
+        case = f"{lowest.burst.operation} {lowest.burst.dtype}"
+        yield Criterion(_("rates"), lowest.is_normal, text.format(case=case, share=share))
     soaked = next((result for result in own if result.role == "soak"), None)
     tested, soak = (soaked and soaked.facts.check(MemoryCheck)), (soaked and soaked.facts.check(SoakCheck))
     if tested:
-        yield Criterion(
-            "memory", not tested.bad_words, f"{tested.bad_words:,} bad words in {memory(tested.size_bytes)}."
-        )
+        yield Criterion(_("memory"), not tested.bad_words, f"{bad_words_text(tested)}.")
     if not soak:
-        yield Criterion("soak", False, "It did not run.")
+        yield Criterion(_("soak"), False, _("It did not run."))
         return
     if not tested:
-        yield Criterion("memory", None, "This runtime has no memory test.")
-    compared = f"{len(soak.mismatches):,} of {counted(soak.calls, 'output')} differed in {duration(soak.span_s)}."
-    yield Criterion("soak", not soak.mismatches, compared)
+        yield Criterion(_("memory"), None, _("This runtime has no memory test."))
+    compared = ngettext(
+        "{wrong:,} of {count:,} output differed in {time}.",
+        "{wrong:,} of {count:,} outputs differed in {time}.",
+        soak.calls,
+    ).format(wrong=len(soak.mismatches), count=soak.calls, time=duration(soak.span_s))
+    yield Criterion(_("soak"), not soak.mismatches, compared)
     if soaked and soaked.threads is None:
         yield _link(soak)
-    errors = sensor_spread(soak, Sensor.ECC_UNCORRECTED)
-    text = f"{errors.high:.0f} uncorrected since the driver was loaded." if errors else "There is no counter to read."
-    yield Criterion("ECC errors", None if errors is None else not errors.high, text)
+    if errors := sensor_spread(soak, Sensor.ECC_UNCORRECTED):
+        text = _("{count:.0f} uncorrected since the driver was loaded.").format(count=errors.high)
+        yield Criterion(_("ECC errors"), not errors.high, text)
+    else:
+        yield Criterion(_("ECC errors"), None, _("There is no counter to read."))
+
+
+def bad_words_text(tested: MemoryCheck) -> str:
+    text = ngettext("{count:,} bad word in {size}", "{count:,} bad words in {size}", tested.bad_words)
+    return text.format(count=tested.bad_words, size=memory(tested.size_bytes))
 
 
 def _link(soak: SoakCheck) -> Criterion:
@@ -109,20 +132,27 @@ def _link(soak: SoakCheck) -> Criterion:
     seen = [spread.high for sensor in sensors if (spread := sensor_spread(soak, sensor))]
     most = [soak.limits[sensor] for sensor in sensors if sensor in soak.limits]
     if len(seen) + len(most) < 4:
-        return Criterion("PCIe link", None, "The driver does not report it.")
-    text = "Generation {:.0f} ×{:.0f} under load; it can do generation {:.0f} ×{:.0f}.".format(*seen, *most)
-    return Criterion("PCIe link", seen[0] >= most[0] and seen[1] >= most[1], text)
+        return Criterion(_("PCIe link"), None, _("The driver does not report it."))
+    text = _("Generation {seen} under load; it can do generation {most}.").format(
+        seen="{:.0f} ×{:.0f}".format(*seen), most="{:.0f} ×{:.0f}".format(*most)
+    )
+    return Criterion(_("PCIe link"), seen[0] >= most[0] and seen[1] >= most[1], text)
 
 
 def _siblings(tested: Sequence[Device], results: Sequence[Result]) -> Iterator[Criterion]:
     for name in dict.fromkeys(device.name for device in tested):
         alike = {d.id: [result for result in results if result.device == d.id] for d in tested if d.name == name}
-        for title, rates_of in (("burst", _burst_rates), ("soak", _soak_rates)):
+        for title, rates_of in ((_("Siblings, burst rates"), _burst_rates), (_("Siblings, soak rates"), _soak_rates)):
             gaps = _gaps({device: rates for device, own in alike.items() if (rates := rates_of(own))})
-            slow = [f"{d} is {percent(gap)} below the others" for d, gap in gaps.items() if gap >= SIBLING_GAP]
+            slow = [
+                _("{device} is {share} below the others").format(device=d, share=percent(gap))
+                for d, gap in gaps.items()
+                if gap >= SIBLING_GAP
+            ]
             if gaps:
-                text = "; ".join(slow) or f"None of {len(gaps)} is {percent(SIBLING_GAP)} below the others"
-                yield Criterion(f"Siblings, {title} rates", not slow, f"{text}.")
+                none = _("None of {count} is {share} below the others")
+                text = "; ".join(slow) or none.format(count=len(gaps), share=percent(SIBLING_GAP))
+                yield Criterion(title, not slow, f"{text}.")
 
 
 def _gaps(rates: dict[str, dict[str, float]]) -> dict[str, float]:

@@ -8,6 +8,10 @@ from msgspec import Struct
 from sv_gui.evidence.case import Shape
 from sv_gui.evidence.record import Experiment, Pairing, Result, Side
 from sv_gui.evidence.vocabulary import Clock, Unit
+from sv_gui.evidence.wording import why_no_rate
+from sv_gui.language import N_, _
+
+_SIDES = {Unit.MATRIX: N_("The matrix side"), Unit.GENERAL: N_("The general side")}
 
 
 class UnitGain(Struct, frozen=True, kw_only=True):
@@ -26,9 +30,12 @@ class UnitGain(Struct, frozen=True, kw_only=True):
 def pairing_title(pairing: Pairing) -> str:
     matrix, general = pairing.matrix.dtype, pairing.general.dtype
     if matrix == general:
-        return f"{pairing.operation}, {matrix} on both"
-    same_data = " (same data)" if (matrix, general) == ("tf32", "fp32") else ""
-    return f"{pairing.operation}, {matrix} against {general}{same_data}"
+        title = _("{operation}, {matrix} on both")
+    elif (matrix, general) == ("tf32", "fp32"):
+        title = _("{operation}, {matrix} against {general} (same data)")
+    else:
+        title = _("{operation}, {matrix} against {general}")
+    return title.format(operation=pairing.operation, matrix=matrix, general=general)
 
 
 def unit_gains(experiment: Experiment, results: Sequence[Result]) -> list[UnitGain]:
@@ -57,17 +64,19 @@ def _gain(pairing: Pairing, shape: Shape, matrix: list[Result], general: list[Re
         high=max(ratios),
         matrix_s=median(matrix_s),
         general_s=median(general_s),
-        note=f"{matrix[0].facts.unit.name} against {general[0].facts.unit.name}",
+        note=_("{matrix} against {general}").format(
+            matrix=matrix[0].facts.unit.name, general=general[0].facts.unit.name
+        ),
     )
 
 
 def _doubt(side: list[Result], unit: Unit, clock: Clock) -> str | None:
     if not side:
-        return f"The {unit} side was not run."
+        return _("{side} was not run.").format(side=_(_SIDES[unit]))
     for result in side:
         if result.rate_per_s is None or result.times(clock) is None:
-            why = result.timing_reason if result.verified else result.reason
-            return f"The {unit} side has no verified time. {why}"
+            return _("{side} has no verified time. {why}").format(side=_(_SIDES[unit]), why=why_no_rate(result))
         if result.facts.unit.unit is not unit:
-            return f"The {unit} side was not witnessed on that unit: {result.facts.unit.detail}."
+            text = _("{side} was not witnessed on that unit: {detail}.")
+            return text.format(side=_(_SIDES[unit]), detail=result.facts.unit.detail)
     return None

@@ -15,3 +15,8 @@ def reworded(result: Result) -> Result:
     if (verdict.outcome, verdict.timing) != (result.outcome, result.timing):
         return result
     return structs.replace(result, reason=verdict.reason, timing_reason=verdict.timing_reason)
+
+
+def why_no_rate(result: Result) -> str:
+    result = reworded(result)
+    return result.timing_reason if result.verified else result.reason

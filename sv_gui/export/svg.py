@@ -87,7 +87,7 @@ def soak_charts(runs: Mapping[str, SoakRun]) -> list[Chart]:
             [(to_y(tick), label(tick) if tick else "0") for tick in y_ticks],
             _curves(lines, to_x, to_y),
             sorted({(to_x(window.end_s - window.span_s), to_x(window.end_s)) for window in throttled}),
-            ", ".join(dict.fromkeys(cause for window in throttled for cause in window.throttling)),
+            ", ".join(dict.fromkeys(_(cause) for window in throttled for cause in window.throttling)),
             sorted({round(to_x(found.after_s)) for run in runs.values() for found in run.mismatches}),
         )
 

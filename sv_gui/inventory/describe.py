@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sv_gui.evidence.hardware import Device, Inventory, Machine
+from sv_gui.evidence.hardware import Device, Identifiers, Inventory, Machine
 from sv_gui.evidence.processor import Processor
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.inventory.extensions import EXTENSIONS
 from sv_gui.inventory.platforms import UNNAMED_HYPERVISOR
+from sv_gui.language import N_, _, ngettext
 
 Row = tuple[str, str]
 
@@ -16,59 +17,81 @@ KIND_NAMES = {
     DeviceKind.GPU: "GPU",
     DeviceKind.TPU: "TPU",
     DeviceKind.NPU: "NPU",
-    DeviceKind.ACCELERATOR: "Accelerator",
-    DeviceKind.DISPLAY: "Display adapter",
+    DeviceKind.ACCELERATOR: N_("Accelerator"),
+    DeviceKind.DISPLAY: N_("Display adapter"),
+}
+_CACHE_NAMES = {
+    "unified": N_("L{level} cache"),
+    "data": N_("L{level} data cache"),
+    "instruction": N_("L{level} instruction cache"),
 }
 
 
 def facts(device: Device) -> list[Row]:
+    kind = _(KIND_NAMES[device.kind])
     rows = [
         (
-            "Model",
+            _("Model"),
             device.title if "name" not in device.unknown else f"{device.name}: {device.unknown['name']}",
         ),
-        ("Kind", KIND_NAMES[device.kind] + ("" if device.computes else ", which cannot compute")),
+        (_("Kind"), kind if device.computes else _("{kind}, which cannot compute").format(kind=kind)),
     ]
     if device.simulated:
-        rows.append(("Simulated", "Yes: no such hardware is present"))
+        rows.append((_("Simulated"), _("Yes: no such hardware is present")))
     else:
-        rows.append(("Manufacturer", _stated(device, "manufacturer")))
+        rows.append((_("Manufacturer"), _stated(device, "manufacturer")))
         rows += _cpu_facts(device, device.processor) if device.processor else _card_facts(device)
     for route in device.routes:
-        rows.append((f"Exposed by {route.runtime}", f"{route.handle}, which it calls {route.name}"))
-    return rows + [("Note", note) for note in device.notes]
+        called = _("{handle}, which it calls {name}").format(handle=route.handle, name=route.name)
+        rows.append((_("Exposed by {runtimes}").format(runtimes=route.runtime), called))
+    return rows + [(_("Note"), note) for note in device.notes]
 
 
 def platform_facts(machine: Machine) -> list[Row]:
     system = machine.system_release or machine.system
-    rows = [("Label (the user's statement)", machine.label)] if machine.label else []
+    rows = [(_("Label (the user's statement)"), machine.label)] if machine.label else []
     if machine.recorded:
-        rows.append(("Source", "A recording of /proc and /sys, not this machine"))
+        rows.append((_("Source"), _("A recording of /proc and /sys, not this machine")))
     rows += [
-        ("Operating system", f"{system}, kernel {machine.kernel}" if machine.kernel else system),
-        ("Architecture", machine.architecture),
-        ("System maker", machine.system_maker or "Unknown: the firmware does not say"),
-        ("System model", machine.system_model or "Unknown: the firmware does not say"),
+        (
+            _("Operating system"),
+            _("{system}, kernel {kernel}").format(system=system, kernel=machine.kernel) if machine.kernel else system,
+        ),
+        (_("Architecture"), machine.architecture),
+        (_("System maker"), machine.system_maker or _("Unknown: the firmware does not say")),
+        (_("System model"), machine.system_model or _("Unknown: the firmware does not say")),
     ]
     layers = {
-        "Notebook": machine.notebook,
-        "Cloud": machine.cloud,
-        "Hypervisor": machine.hypervisor,
-        "Container": machine.container,
+        _("Notebook"): machine.notebook,
+        _("Cloud"): machine.cloud,
+        _("Hypervisor"): machine.hypervisor,
+        _("Container"): machine.container,
     }
-    rows += [(layer, name or "No sign of one") for layer, name in layers.items()]
-    return rows + [("Variable", f'{name}="{value}"') for name, value in machine.variables.items()]
+    rows += [(layer, name or _("No sign of one")) for layer, name in layers.items()]
+    rows += [(_("Variable"), f'{name}="{value}"') for name, value in machine.variables.items()]
+    return rows + [row for found in machine.identifiers or () for row in _identifier_facts(found)]
+
+
+def _identifier_facts(found: Identifiers) -> Iterator[Row]:
+    subject = _("the machine") if found.subject == "machine" else found.subject
+    if found.host_name:
+        yield _("Host name"), found.host_name
+    for field, label in (("serial", _("Serial number of {subject}")), ("uuid", _("UUID of {subject}"))):
+        if getattr(found, field) or field in found.unknown:
+            yield label.format(subject=subject), getattr(found, field) or unknown_text(found.unknown[field])
 
 
 def summary(device: Device) -> str:
     """A few words to go under a device's name."""
+    sockets, cores, threads = device.sockets or 1, device.physical_cores, device.logical_cpus
+    shares = len(device.partitions)
     parts = [
-        _counted(device.sockets, "socket") if (device.sockets or 1) > 1 else None,
-        _counted(device.physical_cores, "core"),
-        _counted(device.logical_cpus, "thread"),
+        ngettext("{count} socket", "{count} sockets", sockets).format(count=sockets) if sockets > 1 else None,
+        ngettext("{count} core", "{count} cores", cores).format(count=cores) if cores else None,
+        ngettext("{count} thread", "{count} threads", threads).format(count=threads) if threads else None,
         None if device.processor else device.architecture,
         format_bytes(device.memory_bytes) if device.memory_bytes else None,
-        _counted(len(device.partitions), "partition"),
+        ngettext("{count} partition", "{count} partitions", shares).format(count=shares) if shares else None,
         device.pci_address,
     ]
     return ", ".join(filter(None, parts))
@@ -77,18 +100,18 @@ def summary(device: Device) -> str:
 def status(device: Device) -> str:
     """How far the evidence goes before anything has computed."""
     if not device.computes:
-        return "Display only"
+        return _("Display only")
     runtimes = dict.fromkeys(route.runtime for route in device.routes)
-    return f"Exposed by {', '.join(runtimes)}" if runtimes else "Detected only"
+    return _("Exposed by {runtimes}").format(runtimes=", ".join(runtimes)) if runtimes else _("Detected only")
 
 
 def why_facts(device: Device) -> list[Row]:
-    return [row for each in device.obstacles for row in (("Cause", each.cause), ("What to do", each.fix))]
+    return [row for each in device.obstacles for row in ((_("Cause"), each.cause), (_("What to do"), each.fix))]
 
 
 def platform_summary(machine: Machine) -> str:
     """The layers that were found, outermost last."""
-    hypervisor = "virtual machine" if machine.hypervisor == UNNAMED_HYPERVISOR else machine.hypervisor
+    hypervisor = _("virtual machine") if machine.hypervisor == UNNAMED_HYPERVISOR else machine.hypervisor
     layers = (
         machine.system,
         machine.notebook,
@@ -104,11 +127,11 @@ def runtime_facts(inventory: Inventory) -> list[Row]:
     rows = []
     for report in inventory.runtimes:
         versions = ", ".join(f"{name} {version}" for name, version in report.versions.items())
-        parts = (f"{report.build} build" if report.build else None, versions, report.error)
+        parts = (_("{build} build").format(build=report.build) if report.build else None, versions, report.error)
         rows.append(
             (
                 report.runtime,
-                "; ".join(filter(None, parts)) or "Open" if report.installed else "Not installed",
+                "; ".join(filter(None, parts)) or _("Opened") if report.installed else _("Not installed"),
             )
         )
     return rows
@@ -122,13 +145,18 @@ def absences(inventory: Inventory) -> list[str]:
         return list(inventory.notes)
     machine = inventory.machine
     if machine.system == "Android":
-        cause = "Android keeps a chip's NPU behind its maker's libraries, where apps cannot list it"
+        cause = _("Android keeps a chip's NPU behind its maker's libraries, where apps cannot list it")
     elif machine.hypervisor or machine.container:
-        cause = "a virtual machine or container sees only what it is given"
+        cause = _("a virtual machine or container sees only what it is given")
     else:
-        cause = "the firmware can switch one off, and some appear only once their driver is installed"
-    names = " or ".join(filter(None, (", ".join(kinds[:-1]), kinds[-1])))
-    return [f"No {names} is exposed to this app. The hardware may still have one: {cause}.", *inventory.notes]
+        cause = _("the firmware can switch one off, and some appear only once their driver is installed")
+    names = _("{others} or {last}").format(others=", ".join(kinds[:-1]), last=kinds[-1]) if kinds[1:] else kinds[0]
+    text = _("No {kinds} is exposed to this app. The hardware may still have one: {cause}.")
+    return [text.format(kinds=names, cause=cause), *inventory.notes]
+
+
+def unknown_text(reason: str | None) -> str:
+    return _("Unknown: {reason}").format(reason=reason)
 
 
 def format_bytes(count: float) -> str:
@@ -143,78 +171,87 @@ def format_hertz(hertz: float) -> str:
 
 
 def _cpu_facts(device: Device, processor: Processor) -> Iterator[Row]:
-    yield "Architecture", ", ".join(filter(None, (_stated(device, "architecture"), processor.signature)))
-    yield "Sockets", _stated(device, "sockets")
-    yield "Cores", _stated(device, "physical_cores")
+    yield _("Architecture"), ", ".join(filter(None, (_stated(device, "architecture"), processor.signature)))
+    yield _("Sockets"), _stated(device, "sockets")
+    yield _("Cores"), _stated(device, "physical_cores")
     if len(processor.core_kinds) > 1:
         for kind in reversed(processor.core_kinds):
-            clock = f", up to {format_hertz(kind.max_clock_hz)}" if kind.max_clock_hz else ""
-            cpus = f" (CPUs {_ranges(kind.cpus)})" if kind.cpus else ""
-            yield f"{kind.name} cores", f"{kind.physical_cores}{clock}{cpus}"
-    offline = f", and {processor.offline_cpus} offline" if processor.offline_cpus else ""
-    yield "Threads online", _stated(device, "logical_cpus") + offline
-    yield "Threads allowed", str(processor.allowed_cpus or _unknown(device, "allowed_cpus"))
+            cores = str(kind.physical_cores)
+            if kind.max_clock_hz:
+                cores = _("{cores}, up to {clock}").format(cores=cores, clock=format_hertz(kind.max_clock_hz))
+            if kind.cpus:
+                cores = _("{cores} (CPUs {numbers})").format(cores=cores, numbers=_ranges(kind.cpus))
+            yield _("{kind} cores").format(kind=kind.name), cores
+    online = _stated(device, "logical_cpus")
+    if processor.offline_cpus:
+        online = _("{online}, and {offline} offline").format(online=online, offline=processor.offline_cpus)
+    yield _("Threads online"), online
+    yield _("Threads allowed"), str(processor.allowed_cpus or _unknown(device, "allowed_cpus"))
     yield (
-        "CPU quota",
-        f"{processor.quota_cpus:g} CPUs' worth of time" if processor.quota_cpus else "None found",
+        _("CPU quota"),
+        _("{count:g} CPUs' worth of time").format(count=processor.quota_cpus)
+        if processor.quota_cpus
+        else _("None found"),
     )
-    yield "Default threads", _stated(device, "default_threads")
+    yield _("Default threads"), _stated(device, "default_threads")
     clock_hz = processor.max_clock_hz
-    yield "Highest clock", format_hertz(clock_hz) if clock_hz else _unknown(device, "max_clock_hz")
-    yield "NUMA nodes", _stated(device, "numa_nodes")
-    limit = processor.memory_limit_bytes
-    limited = f", limited to {format_bytes(limit)}" if limit and limit < (device.memory_bytes or limit + 1) else ""
-    yield "Memory", _memory(device) + limited
+    yield _("Highest clock"), format_hertz(clock_hz) if clock_hz else _unknown(device, "max_clock_hz")
+    yield _("NUMA nodes"), _stated(device, "numa_nodes")
+    size, limit = _memory(device), processor.memory_limit_bytes
+    if limit and limit < (device.memory_bytes or limit + 1):
+        size = _("{size}, limited to {limit}").format(size=size, limit=format_bytes(limit))
+    yield _("Memory"), size
     caches: dict[str, list[str]] = {}
     for cache in processor.caches:
-        label = f"L{cache.level} cache" if cache.kind == "unified" else f"L{cache.level} {cache.kind} cache"
+        label = _(_CACHE_NAMES[cache.kind]).format(level=cache.level)
         times = f"{cache.instances} × " if cache.instances else ""
         caches.setdefault(label, []).append(times + format_bytes(cache.size_bytes))
     yield from ((label, " + ".join(sizes)) for label, sizes in caches.items())
     if not caches:
-        yield "Caches", _unknown(device, "caches")
+        yield _("Caches"), _unknown(device, "caches")
     known = [EXTENSIONS[flag] for flag in processor.extensions if flag in EXTENSIONS]
-    for label, matrix in (("Vector extensions", False), ("Matrix extensions", True)):
+    for label, matrix in ((_("Vector extensions"), False), (_("Matrix extensions"), True)):
         listed = [f"{each.name} ({', '.join(each.formats)})" for each in known if each.matrix is matrix]
         reason = device.unknown.get("extensions") or (matrix and device.unknown.get("matrix_extensions"))
-        yield label, "; ".join(listed) or (f"Unknown: {reason}" if reason else "None")
+        yield label, "; ".join(listed) or (unknown_text(reason) if reason else _("None"))
 
 
 def _card_facts(device: Device) -> Iterator[Row]:
     if device.pci_address:
-        yield "PCI address", device.pci_address
+        yield _("PCI address"), device.pci_address
     if device.vendor_id and device.device_id:
-        yield "PCI id", f"{device.vendor_id}:{device.device_id}"
+        yield _("PCI id"), f"{device.vendor_id}:{device.device_id}"
     if device.driver or device.driver_version:
-        state = ", not working" if device.driver_bound is False else ""
-        yield "Driver", " ".join(filter(None, (device.driver, device.driver_version))) + state
+        driver = " ".join(filter(None, (device.driver, device.driver_version)))
+        yield _("Driver"), _("{driver}, not working").format(driver=driver) if device.driver_bound is False else driver
     else:
-        yield "Driver", "None bound" if device.driver_bound is False else _unknown(device, "driver")
+        yield _("Driver"), _("None bound") if device.driver_bound is False else _unknown(device, "driver")
     if not device.computes:
         return
     if device.architecture or "architecture" in device.unknown:
-        yield "Architecture", _stated(device, "architecture")
+        yield _("Architecture"), _stated(device, "architecture")
     if device.compute_units:
-        yield "Compute units", str(device.compute_units)
-    yield "Memory", "Shared with the host" if device.shares_host_memory else _memory(device)
+        yield _("Compute units"), str(device.compute_units)
+    yield _("Memory"), _("Shared with the host") if device.shares_host_memory else _memory(device)
     if device.virtual_function:
-        yield "Virtual function", "Yes: the host decides how much of the card this is"
+        yield _("Virtual function"), _("Yes: the host decides how much of the card this is")
     parts = Counter((part.name, part.compute_units, part.memory_bytes) for part in device.partitions)
     for (name, units, memory), count in parts.items():
-        sizes = (_counted(units, "compute unit"), format_bytes(memory) if memory else None)
-        each = ", ".join(filter(None, sizes))
-        yield "Partitions", f"{count} × {name}" + (f" ({each} each)" if each else "")
+        sizes = [ngettext("{count} compute unit", "{count} compute units", units).format(count=units)] if units else []
+        sizes += [format_bytes(memory)] if memory else []
+        text = _("{count} × {name} ({sizes} each)") if sizes else "{count} × {name}"
+        yield _("Partitions"), text.format(count=count, name=name, sizes=", ".join(sizes))
     if device.numa_node is not None:
-        yield "NUMA node", str(device.numa_node)
+        yield _("NUMA node"), str(device.numa_node)
     states: dict[str, list[str]] = {}
     for node in device.nodes:
-        state = "accessible" if node.accessible else "no permission" if node.present else "missing"
+        state = _("accessible") if node.accessible else _("no permission") if node.present else _("missing")
         states.setdefault(state, []).append(node.path)
-    yield from (("Device files", f"{', '.join(paths)}: {state}") for state, paths in states.items())
+    yield from ((_("Device files"), f"{', '.join(paths)}: {state}") for state, paths in states.items())
     if device.hashed_id:
-        yield "Hashed id", device.hashed_id
+        yield _("Hashed id"), device.hashed_id
     if device.listed_by:
-        yield "Listed by", ", ".join(device.listed_by)
+        yield _("Listed by"), ", ".join(device.listed_by)
 
 
 def _memory(device: Device) -> str:
@@ -227,11 +264,7 @@ def _stated(device: Device, field: str) -> str:
 
 
 def _unknown(device: Device, field: str) -> str:
-    return f"Unknown: {device.unknown.get(field, 'not reported by the system')}"
-
-
-def _counted(count: int | None, noun: str) -> str | None:
-    return f"{count} {noun}{'' if count == 1 else 's'}" if count else None
+    return unknown_text(device.unknown.get(field, _("not reported by the system")))
 
 
 def _ranges(numbers: Sequence[int]) -> str:

@@ -3,27 +3,30 @@
 from collections.abc import Sequence
 
 from sv_gui.evidence.readings import Reading, Sensor
-from sv_gui.inventory.describe import Row, format_bytes, format_hertz
+from sv_gui.inventory.describe import Row, format_bytes, format_hertz, unknown_text
+from sv_gui.language import N_, _
 
 SENSOR_NAMES = {
-    Sensor.LOAD: "Load",
-    Sensor.MEMORY_USED: "Memory used",
-    Sensor.CLOCK: "Clock",
-    Sensor.MEMORY_CLOCK: "Memory clock",
-    Sensor.TEMPERATURE: "Temperature",
-    Sensor.POWER: "Power",
-    Sensor.PCIE_GENERATION: "PCIe generation",
-    Sensor.PCIE_WIDTH: "PCIe lanes",
-    Sensor.ECC_CORRECTED: "Corrected ECC errors",
-    Sensor.ECC_UNCORRECTED: "Uncorrected ECC errors",
+    Sensor.LOAD: N_("Load"),
+    Sensor.MEMORY_USED: N_("Memory used"),
+    Sensor.CLOCK: N_("Clock"),
+    Sensor.MEMORY_CLOCK: N_("Memory clock"),
+    Sensor.TEMPERATURE: N_("Temperature"),
+    Sensor.POWER: N_("Power"),
+    Sensor.PCIE_GENERATION: N_("PCIe generation"),
+    Sensor.PCIE_WIDTH: N_("PCIe lanes"),
+    Sensor.ECC_CORRECTED: N_("Corrected ECC errors"),
+    Sensor.ECC_UNCORRECTED: N_("Uncorrected ECC errors"),
 }
 
 
 def value_text(reading: Reading) -> str:
     if reading.value is None:
-        return f"Unknown: {reading.reason}"
+        return unknown_text(reading.reason)
     text = _amount(reading.value, reading.unit)
-    return f"{text} of {_amount(reading.limit, reading.unit)}" if reading.limit and reading.unit != "%" else text
+    if reading.limit and reading.unit != "%":
+        return _("{amount} of {limit}").format(amount=text, limit=_amount(reading.limit, reading.unit))
+    return text
 
 
 def unplotted_facts(readings: Sequence[Reading]) -> list[Row]:
@@ -31,10 +34,10 @@ def unplotted_facts(readings: Sequence[Reading]) -> list[Row]:
     silent: dict[str | None, list[str]] = {}
     for reading in readings:
         if reading.value is None:
-            silent.setdefault(reading.reason, []).append(SENSOR_NAMES[reading.field])
+            silent.setdefault(reading.reason, []).append(_(SENSOR_NAMES[reading.field]))
     return [
-        *((SENSOR_NAMES[each.field], value_text(each)) for each in readings if each.value is not None),
-        *(("Unknown", f"{', '.join(names)}: {reason}") for reason, names in silent.items()),
+        *((_(SENSOR_NAMES[each.field]), value_text(each)) for each in readings if each.value is not None),
+        *((_("Unknown"), f"{', '.join(names)}: {reason}") for reason, names in silent.items()),
     ]
 
 

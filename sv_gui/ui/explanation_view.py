@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QTextBrowser
 
 from sv_gui.evidence.record import Result
 from sv_gui.evidence.standing import Tone, result_status
-from sv_gui.evidence.vocabulary import Stage
+from sv_gui.evidence.vocabulary import Stage, display_name
+from sv_gui.evidence.wording import reworded
 from sv_gui.export import explanation
+from sv_gui.language import _
 from sv_gui.ui.theme import tone_colour
 
 
@@ -20,17 +22,18 @@ def _toned(text: str, tone: Tone, *, bold: bool = False) -> str:
 class ExplanationView(QTextBrowser):
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Explanation of the selected result")
+        self.setAccessibleName(_("Explanation of the selected result"))
         self.setOpenLinks(False)
 
     def show_result(self, result: Result, results: Sequence[Result]) -> None:
+        result = reworded(result)
         status = result_status(result)
         ladder = " › ".join(
-            _toned(stage.capitalize(), Tone.GOOD, bold=True)
+            _toned(display_name(stage), Tone.GOOD, bold=True)
             if stage is result.stage is Stage.VERIFIED
-            else f"<b>{stage.capitalize()}</b>"
+            else f"<b>{display_name(stage)}</b>"
             if stage.rank <= result.stage.rank
-            else f"<s>{_toned(stage.capitalize(), Tone.NEUTRAL)}</s>"
+            else f"<s>{_toned(display_name(stage), Tone.NEUTRAL)}</s>"
             for stage in Stage
         )
         rows = [(_toned(line.text, line.tone), line.detail) for line in explanation.check_lines(result)]

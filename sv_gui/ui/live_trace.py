@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.vocabulary import Phase
+from sv_gui.language import _
 from sv_gui.ui.results_view import ResultsView
 
 if TYPE_CHECKING:
@@ -19,10 +20,11 @@ _CROWDED_SAMPLES = 8
 
 class LiveTrace:
     def __init__(self, view: ResultsView, case: Case, cores: int | None) -> None:
-        from sv_gui.ui.plots.latency import Trace
+        from sv_gui.export.chart_data import Trace
 
         self._view = view
-        self._trace = Trace(f"{case.device} · {case.runtime} · {case.operation} {case.dtype} {case.size} (running)")
+        title = f"{case.device} · {case.runtime} · {case.operation} {case.dtype} {case.size}"
+        self._trace = Trace(_("{case} (running)").format(case=title))
         self._crowded = (case.threads or 0) >= (cores or os.cpu_count() or 1)
         self._drawn_at, self._undrawn = time.monotonic() if self._crowded else 0.0, 0
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from sv_gui.export.chart_data import COLOURS, Line, log_ticks, size_ticks
+from sv_gui.export.drawing import RULE
 from sv_gui.ui.plots.canvas import Canvas
 
 _SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆"}
@@ -17,7 +18,7 @@ class BySizePlot(Canvas):
         super().__init__(str, str)
         # Items are reused: making and dropping them is most of pyqtgraph's cost.
         self.curves: list[pg.PlotDataItem] = []
-        self._intervals = pg.PlotCurveItem(pen=self.ink, connect="pairs")
+        self._intervals = pg.PlotCurveItem(pen=RULE, connect="pairs")
         self.plot.addItem(self._intervals)
 
     def show_lines(self, title: str, lines: Sequence[Line], text: Callable[[float], str]) -> None:

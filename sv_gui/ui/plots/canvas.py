@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from html import escape
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QLabel, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
+from sv_gui.language import _
 from sv_gui.ui.inspector.labels import plain_label
+from sv_gui.ui.plots.save_button import SavePlotButton
 
 
 def legend_text(entries: Sequence[tuple[str, str, str]]) -> str:
@@ -38,10 +40,10 @@ class Canvas(QWidget):
         super().__init__()
         self.caption, self.legend = plain_label(), QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.x_axis, self.y_axis = Axis("bottom", x_text), Axis("left", y_text)
-        self.ink = self.palette().color(QPalette.ColorRole.Text)
+        self.save_button = SavePlotButton(self)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.plot = pg.PlotWidget(
             axisItems={"bottom": self.x_axis, "left": self.y_axis},
-            background=self.palette().color(QPalette.ColorRole.Base),
             enableMenu=False,
         )
         self.plot.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
@@ -50,18 +52,38 @@ class Canvas(QWidget):
         self.plot.disableAutoRange()
         self.plot.showGrid(y=True, alpha=0.15)
         self.plot.getPlotItem().layout.setContentsMargins(4, 10, 16, 2)
-        for axis in (self.x_axis, self.y_axis):
-            axis.setPen(self.ink)
-            axis.setTextPen(self.ink)
+        self.plot.setAccessibleName(_("Plot"))
+        # The context menu is the canvas's, and the keyboard has nothing to do here.
+        for part in (self.plot, self.caption):
+            part.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._take_colours()
         self.y_axis.setWidth(self.fontMetrics().horizontalAdvance("100 GFLOP/s") + 10)
         if x_title:
             self.x_axis.setLabel(x_title)
-        layout = QVBoxLayout(self)
+        layout, top = QVBoxLayout(self), QHBoxLayout()
         layout.setContentsMargins(6, 4, 6, 4)
         layout.setSpacing(3)
-        layout.addWidget(self.caption)
+        top.addWidget(self.caption, 1)
+        top.addWidget(self.save_button, 0, Qt.AlignmentFlag.AlignTop)
+        layout.addLayout(top)
         layout.addWidget(self.plot, 1)
         layout.addWidget(self.legend)
+
+    @property
+    def ink(self) -> QColor:
+        return self.palette().color(QPalette.ColorRole.Text)
+
+    def _take_colours(self) -> None:
+        self.plot.setBackground(self.palette().color(QPalette.ColorRole.Base))
+        for axis in (self.x_axis, self.y_axis):
+            axis.setPen(self.ink)
+            axis.setTextPen(self.ink)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.PaletteChange:
+            self._take_colours()
+        super().changeEvent(event)
 
     def show_legend(self, entries: Sequence[tuple[str, str, str]]) -> None:
         self.legend.setText(legend_text(entries))
@@ -73,3 +95,4 @@ class Canvas(QWidget):
 
     def show_axes(self, shown: bool) -> None:
         self.plot.getPlotItem().setVisible(shown)
+        self.save_button.action.setEnabled(shown)

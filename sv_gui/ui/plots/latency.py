@@ -1,35 +1,17 @@
 """Latency sample by sample, and its distribution."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from sv_gui.evidence.quantities import counted, duration
-from sv_gui.evidence.statistics import median_with_interval, p99_rank
-from sv_gui.export.chart_data import COLOURS
+from sv_gui.evidence.quantities import duration
+from sv_gui.export.chart_data import COLOURS, WARM_UP, Trace
+from sv_gui.language import _
 from sv_gui.ui.plots.canvas import Canvas
 
-_SAMPLES, _MEDIAN, _P99, _WARM_UP = COLOURS[0], COLOURS[1], COLOURS[2], "#a0a8b0"
+_SAMPLES, _MEDIAN, _P99 = COLOURS[:3]
 # More points than this are drawn as each column's fastest and slowest sample.
 _MAX_POINTS = 700
-# One stray sample must not flatten all the others.
-_TALLEST = 4
-
-
-@dataclass
-class Trace:
-    title: str
-    calls_per_sample: int = 1
-    warm_up_ns: list[int] = field(default_factory=list)
-    measured_ns: list[int] = field(default_factory=list)
-
-    def marks(self) -> tuple[float, float | None]:
-        """The median and, where there is one, the p99, in seconds."""
-        ordered = sorted(self.measured_ns or self.warm_up_ns)
-        rank = p99_rank(len(self.measured_ns), self.calls_per_sample)
-        return float(median_with_interval(ordered)[0]) / 1e9, None if rank is None else ordered[rank] / 1e9
 
 
 class _Marked(Canvas):
@@ -47,21 +29,18 @@ class _Marked(Canvas):
         self._median.setPos(median)
         self._p99.setVisible(p99 is not None)
         self._p99.setPos(p99 or 0)
-        count, batch = len(trace.measured_ns), trace.calls_per_sample
-        samples = counted(count, "call") if batch == 1 else f"{counted(count, 'mean')} of {batch} calls"
-        entries = [("━", _SAMPLES, samples if count else "warming up"), ("╍", _MEDIAN, f"median {duration(median)}")]
-        entries += [("╍", _P99, f"p99 {duration(p99)}")] if p99 else []
-        slowest = max(trace.measured_ns or trace.warm_up_ns) / 1e9
-        self.show_legend([*entries, *others, ("", _SAMPLES, f"slowest {duration(slowest)}")])
+        entries = [("━", _SAMPLES, trace.samples_text()), *(("╍", mark[0], mark[1]) for mark in trace.named_marks())]
+        slowest = _("slowest {time}").format(time=duration(trace.slowest_s))
+        self.show_legend([*entries, *others, ("", _SAMPLES, slowest)])
         self.caption.setText(trace.title)
         self.show_axes(True)
-        return min(slowest, max(_TALLEST * median, p99 or 0))
+        return trace.longest_shown_s()
 
 
 class LatencyPlot(_Marked):
     def __init__(self) -> None:
-        super().__init__(lambda sample: f"{sample:,.0f}" if sample == int(sample) else "", duration, "sample")
-        self.warm_up = pg.LinearRegionItem(movable=False, brush=_WARM_UP + "40", pen=pg.mkPen(None))
+        super().__init__(lambda sample: f"{sample:,.0f}" if sample == int(sample) else "", duration, _("sample"))
+        self.warm_up = pg.LinearRegionItem(movable=False, brush=WARM_UP + "40", pen=pg.mkPen(None))
         self.curve, self._dots = (
             pg.PlotCurveItem(pen=_SAMPLES),
             pg.ScatterPlotItem(size=5, pen=None, brush=_SAMPLES),
@@ -80,13 +59,13 @@ class LatencyPlot(_Marked):
         self.curve.setData(numbers, times)
         self._dots.setData(*((numbers, times) if count <= 40 else ([], [])))
         self.warm_up.setRegion((0.5, len(trace.warm_up_ns) + 0.5))
-        top = self.show_marks(trace, *[("■", _WARM_UP, "warm-up")] * bool(trace.warm_up_ns))
+        top = self.show_marks(trace, *[("■", WARM_UP, _("warm-up"))] * bool(trace.warm_up_ns))
         self.plot.setRange(xRange=(0.5, count + 0.5), yRange=(0, 1.15 * top or 1), padding=0)
 
 
 class DistributionPlot(_Marked):
     def __init__(self) -> None:
-        super().__init__(duration, lambda count: f"{count:,.0f}" if count == int(count) else "", "latency")
+        super().__init__(duration, lambda count: f"{count:,.0f}" if count == int(count) else "", _("latency"))
         self.bars = pg.BarGraphItem(x0=[0], width=0, height=[0], brush=_SAMPLES, pen=pg.mkPen(None))
         self.plot.addItem(self.bars)
         self.add_marks(90)

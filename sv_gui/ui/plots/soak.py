@@ -4,16 +4,22 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QWidget
 
 from sv_gui.export.chart_data import COLOURS, SOAK_PANELS, THROTTLED, WRONG, SoakRun, soak_panels
+from sv_gui.language import _
 from sv_gui.ui.plots.canvas import Canvas, legend_text
+from sv_gui.ui.plots.save_button import SavePlotButton
 
 
 class _Panel(Canvas):
     def __init__(self) -> None:
         super().__init__(lambda seconds: f"{seconds:g} s", str)
+        # The panels share one legend, and are saved as one picture.
         self.legend.hide()
+        self.save_button.hide()
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.curves: list[pg.PlotCurveItem] = []
         self.shade = pg.BarGraphItem(x0=[0], width=[0], height=0, brush=THROTTLED + "40", pen=pg.mkPen(None))
         self.marks = pg.ScatterPlotItem(symbol="x", size=9, pen=None, brush=WRONG)
@@ -24,13 +30,16 @@ class _Panel(Canvas):
 class SoakPlot(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.panels, self._legend = [_Panel() for _ in SOAK_PANELS], QLabel(wordWrap=True)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 4)
+        self.panels, self._legend = [_Panel() for _panel in SOAK_PANELS], QLabel(wordWrap=True)
+        self.save_button = SavePlotButton(self)
+        grid, below = QGridLayout(self), QHBoxLayout()
+        grid.setContentsMargins(0, 0, 6, 4)
         grid.setSpacing(0)
         for index, panel in enumerate(self.panels):
             grid.addWidget(panel, 0, index)
-        grid.addWidget(self._legend, 1, 0, 1, len(self.panels))
+        below.addWidget(self._legend, 1)
+        below.addWidget(self.save_button)
+        grid.addLayout(below, 1, 0, 1, len(self.panels))
         self._legend.setIndent(6)
 
     def show_soaks(self, runs: Mapping[str, SoakRun]) -> None:
@@ -43,7 +52,7 @@ class SoakPlot(QWidget):
         for panel, (title, lines, text) in zip(self.panels, soak_panels(runs), strict=True):
             panel.setVisible(any(line.points for line in lines))
             if panel.isHidden():
-                unknown.append(("", THROTTLED, f"{title}: no sensor"))
+                unknown.append(("", THROTTLED, _("{quantity}: no sensor").format(quantity=title)))
                 continue
             while len(panel.curves) < len(lines):
                 panel.curves.append(pg.PlotCurveItem(pen=COLOURS[len(panel.curves) % len(COLOURS)]))
@@ -65,6 +74,7 @@ class SoakPlot(QWidget):
             panel.show_axes(True)
         entries = [("━", COLOURS[index % len(COLOURS)], name) for index, name in enumerate(runs)]
         entries += [
-            ("■", THROTTLED, f"held back by {c}") for c in dict.fromkeys(c for w in throttled for c in w.throttling)
+            ("■", THROTTLED, _("held back by {cause}").format(cause=_(c)))
+            for c in dict.fromkeys(c for w in throttled for c in w.throttling)
         ]
-        self._legend.setText(legend_text(entries + [("✕", WRONG, "wrong output")] * bool(wrong) + unknown))
+        self._legend.setText(legend_text(entries + [("✕", WRONG, _("wrong output"))] * bool(wrong) + unknown))
