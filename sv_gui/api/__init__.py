@@ -4,6 +4,7 @@ from sv_gui.api.records import export_to, load, load_verified, verify
 from sv_gui.api.runs import Run
 from sv_gui.api.studies import accept, devices, peak, run, selftest, soak, units
 from sv_gui.engine.bench import Listener
+from sv_gui.engine.host import Host, HostError
 from sv_gui.engine.lab import Lab
 from sv_gui.evidence.record import Record, Result
 from sv_gui.store.record_file import DamagedRecord, NotARecord, RecordError
@@ -12,6 +13,8 @@ from sv_gui.studies.verify import Audit
 __all__ = [
     "Audit",
     "DamagedRecord",
+    "Host",
+    "HostError",
     "Lab",
     "Listener",
     "NotARecord",
