@@ -21,7 +21,7 @@ from sv_gui.inventory.lacking import lacking
 from sv_gui.inventory.merge import merge
 from sv_gui.inventory.scan import scan
 from sv_gui.protocol import link
-from sv_gui.protocol.runtimes import CORE, OPTIONAL, TPU_CONSENT, is_installed
+from sv_gui.protocol.runtimes import TPU_CONSENT, installed_runtimes
 from sv_gui.store.identity import identified, set_label
 from sv_gui.worker.channel import take_standard_streams
 
@@ -97,7 +97,7 @@ def _introduce(order: link.Introduce) -> link.Introduced:
     # Python remembers which packages a folder held.
     importlib.invalidate_caches()
     machine = identified(Inventory(machine=Machine(), devices=())).machine
-    return link.Introduced(order.number, machine.id, (*CORE, *filter(is_installed, OPTIONAL)))
+    return link.Introduced(order.number, machine.id, installed_runtimes())
 
 
 def _seen_from_elsewhere(inventory: Inventory) -> Inventory:

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 import msgspec
 
+from sv_gui.language import N_
 from sv_gui.protocol.link import Frame
 from sv_gui.protocol.messages import MAX_MESSAGE_BYTES, UNREADABLE
 
@@ -48,7 +49,7 @@ class Duplex:
             self._on_end(how)
 
     def _read(self) -> None:
-        pending, how = bytearray(), "was dropped"
+        pending, how = bytearray(), N_("The link to the machine was dropped.")
         try:
             # In pieces, so that a long message on a slow link is not taken for silence.
             while piece := os.read(self._source.fileno(), 2**16):
@@ -62,7 +63,7 @@ class Duplex:
                 if len(pending) > MAX_MESSAGE_BYTES + 2**10:
                     raise msgspec.DecodeError("too long")
         except UNREADABLE:
-            how = "carried a damaged message"
+            how = N_("The link to the machine carried a damaged message.")
         except OSError:
             pass
         finally:
@@ -81,4 +82,4 @@ class Duplex:
             self._outgoing.put(b"\n")
             self._quiet_beats += 1
             if self._quiet_beats > _BEATS:
-                self.end(f"was silent for {self._silence_s:g} s")
+                self.end(N_(f"The link to the machine was silent for {self._silence_s:g} s."))

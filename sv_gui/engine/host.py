@@ -6,6 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from sv_gui.language import N_
+
 # Neither can start with a dash, or hold what a shell would act on: ssh passes both to a ProxyCommand.
 _ADDRESS = re.compile(r"\w[\w.-]*|[0-9a-f:.]*:[0-9a-f:.]*:[0-9a-f:.]*(%\w+)?", re.ASCII | re.IGNORECASE)
 _USER = re.compile(r"\w[\w.@+-]*", re.ASCII)
@@ -20,9 +22,10 @@ _PADDING = "\ufeff \t\r\n"
 class HostError(ValueError):
     """The machine cannot be used. The message names it, and so never goes into a record."""
 
-    def __init__(self, cause: str, command: str = "") -> None:
-        super().__init__(f"{cause}\n  {command}" if command else cause)
-        self.cause, self.command = cause, command
+    def __init__(self, cause: str, command: str = "", *, said: str = "") -> None:
+        """`command` puts it right, and `said` is in ssh's own words."""
+        super().__init__("\n".join(filter(None, (cause, said, command and f"  {command}"))))
+        self.cause, self.command, self.said = cause, command, said
 
 
 class Host(Struct, frozen=True, omit_defaults=True):
@@ -38,21 +41,24 @@ class Host(Struct, frozen=True, omit_defaults=True):
     def __post_init__(self) -> None:
         for text in filter(None, (self.address, self.user, self.key_file, self.installed_in)):
             if len(text) > MAX_TEXT or not text.isprintable():
-                raise ValueError(f"A host's details are single lines of at most {MAX_TEXT:,} characters.")
+                raise ValueError(N_(f"A host's details are single lines of at most {MAX_TEXT:,} characters."))
         if not _ADDRESS.fullmatch(self.address):
-            raise ValueError(
-                f"{self.address!r} is no address. Give a host name, an IP address, or a Host of your ssh configuration."
-            )
+            raise ValueError(N_(f"{self.address!r} is no address. Give a host name, an IP address or an ssh alias."))
         if self.user is not None and not _USER.fullmatch(self.user):
-            raise ValueError(f"{self.user!r} is no user name. It may hold letters, digits and . _ @ + -")
+            raise ValueError(N_(f"{self.user!r} is no user name. It may hold letters, digits and . _ @ + -"))
         if self.port is not None and not 1 <= self.port <= 65535:
-            raise ValueError(f"The port must be a whole number from 1 to 65535, not {self.port}.")
+            raise ValueError(N_(f"The port must be a whole number from 1 to 65535, not {self.port}."))
         if self.key_file and re.search(r"%|\$\{", self.key_file):
-            raise ValueError("ssh would expand the % or ${ in the key file's path. Rename the file.")
+            raise ValueError(N_("ssh would expand the % or ${ in the key file's path. Rename the file."))
 
     def __str__(self) -> str:
         address = f"[{self.address}]" if self.port and ":" in self.address else self.address
         return f"{self.user}@" * bool(self.user) + address + f":{self.port}" * bool(self.port)
+
+    @property
+    def title(self) -> str:
+        """Tells it from the others in a list."""
+        return f"{self} ({self.installed_in})" if self.installed_in else str(self)
 
     @property
     def ssh_arguments(self) -> list[str]:
@@ -71,13 +77,13 @@ def host_named(
     if not isinstance(address, str):
         raise ValueError(f"A host is text such as 'user@name:22', not {address!r}.")
     if not (parts := _WHOLE.fullmatch(_tidy(address)[: MAX_TEXT + 1])):
-        raise ValueError("Give the machine's address, on one line.")
-    user, port = _agreed("user", _tidy(user), parts["user"]), _agreed("port", _tidy(port), parts["port"])
+        raise ValueError(N_("Give the machine's address, on one line."))
+    user, port = _agreed(_tidy(user), parts["user"]), _agreed(_tidy(port), parts["port"])
     if port is not None and not (port.isdecimal() and len(port) < 10):
-        raise ValueError(f"The port must be a whole number from 1 to 65535, not {port!r}.")
+        raise ValueError(N_(f"The port must be a whole number from 1 to 65535, not {port!r}."))
     key = Path(os.path.expanduser(_tidy(key_file))).absolute() if _tidy(key_file) else None  # noqa: PTH111
     if key and not os.path.isfile(key):  # noqa: PTH113
-        raise ValueError(f"The key file {key} does not exist.")
+        raise ValueError(N_(f"The key file {key} does not exist."))
     name = parts["bracketed"] or parts["name"] or parts["bare"]
     return Host(name, user, None if port is None else int(port), key and str(key), _tidy(installed_in) or None)
 
@@ -87,7 +93,7 @@ def _tidy(given: object) -> str:
     return "" if given is None else str(given).strip(_PADDING).strip('"')
 
 
-def _agreed(what: str, apart: str, in_address: str | None) -> str | None:
+def _agreed(apart: str, in_address: str | None) -> str | None:
     if apart and in_address and apart != in_address:
-        raise ValueError(f"The {what} is given twice, as {in_address!r} and as {apart!r}.")
+        raise ValueError(N_(f"The address says {in_address!r}, but {apart!r} is given beside it. Give only one."))
     return apart or in_address

@@ -13,6 +13,7 @@ from sv_gui.engine.duplex import Duplex
 from sv_gui.engine.login import Login
 from sv_gui.engine.process import STOPPED, Worker, WorkerLost
 from sv_gui.evidence.vocabulary import Outcome
+from sv_gui.language import N_
 from sv_gui.protocol import link
 from sv_gui.protocol.wire import Request
 
@@ -37,14 +38,14 @@ class Link:
 
     def close(self) -> None:
         self._closing = True
-        self._duplex.end("was closed")
+        self._duplex.end(N_("The link to the machine was closed."))
 
     def _hear(self, answer: link.Answer) -> None:
         if hearer := self._hearers.get(answer.number):
             hearer(answer)
 
     def _lose(self, how: str) -> None:
-        self.lost = f"The link to the machine {how}."
+        self.lost = how
         for number in list(self._hearers):
             # The network's failure is no verdict on a device.
             self._hear(link.Ended(number, self.lost, Outcome.CANCELLED))
@@ -77,7 +78,7 @@ class Link:
         try:
             return _expect(answers.get(timeout=patience_s), kind)
         except queue.Empty:
-            raise WorkerLost(f"The machine gave no answer for {patience_s:g} s.", Outcome.TIMEOUT) from None
+            raise WorkerLost(N_(f"The machine gave no answer for {patience_s:g} s."), Outcome.TIMEOUT) from None
         finally:
             del self._hearers[number]
 
@@ -103,7 +104,7 @@ def _expect(answer: link.Answer, kind: type[AnswerT]) -> AnswerT:
     if isinstance(answer, link.Ended):
         raise WorkerLost(answer.cause, answer.outcome)
     if not isinstance(answer, kind):
-        raise WorkerLost(f"The machine answered out of turn ({type(answer).__name__}).")
+        raise WorkerLost(N_(f"The machine answered out of turn ({type(answer).__name__})."))
     return answer
 
 

@@ -13,10 +13,14 @@ from sv_gui.engine.host import Host, HostError
 from sv_gui.engine.install_command import USUAL_PLACE, install_command
 from sv_gui.engine.process import LastWords, piped
 from sv_gui.engine.prompts import Prompter, Prompts
+from sv_gui.language import N_
 from sv_gui.version import VERSION
 
 _POLL_S = 0.02
+# On Windows ssh has no console here, and the helper is a shell script: it must fail rather than ask.
+_CAN_ASK = os.name == "posix"
 _OPTIONS = (
+    *["-oBatchMode=yes"] * (not _CAN_ASK),
     "-T",
     "-oRemoteCommand=none",
     # A shared connection that is already open is used, but none is left behind.
@@ -57,14 +61,13 @@ class Login:
         """Raises HostError, having ended ssh."""
         with ExitStack() as cleanup:
             try:
-                # Windows has no way to run the helper, so there ssh must need no answers.
-                asking = self._prompter if os.name == "posix" else None
+                asking = self._prompter if _CAN_ASK else None
                 prompts = cleanup.enter_context(closing(Prompts(asking))) if asking else None
                 there = shlex.join(["exec", "sh", "-c", _SCRIPT, _STEWARD])
                 command = ["ssh", *_OPTIONS, *self._host.ssh_arguments, there]
                 self.process = piped(command, {**os.environ, **(prompts.environment if prompts else {})})
             except OSError as error:
-                raise HostError(f"ssh could not be started ({error}). Is the OpenSSH client installed?") from error
+                raise HostError(N_(f"ssh could not be started ({error}). Is the OpenSSH client installed?")) from error
             self._last_words = LastWords(self.process)
             try:
                 self._await(prompts, patience_s, silence_s, stopped)
@@ -92,12 +95,10 @@ class Login:
                 prompts.attend()
             question = prompts and prompts.question
             if stopped() or (question and question.declined):
-                raise HostError(f"The login to {self._host} was cancelled.")
+                raise HostError(N_(f"The login to {self._host} was cancelled."))
             waited_s = 0.0 if question or (attended and not self._marks) else waited_s + _POLL_S
             if waited_s > patience_s * (4 if self._marks else 1):
-                raise HostError(
-                    f"{self._host} gave no answer for {waited_s:.0f} s. Check its address and port, and that it is on."
-                )
+                raise HostError(N_(f"{self._host} gave no answer for {waited_s:.0f} s. Check its address and port."))
             reader.join(_POLL_S)
         if error := self._failure():
             raise error
@@ -121,24 +122,25 @@ class Login:
         host, marks = self._host, self._marks
         version, _, python = marks.get("found", "").partition(" ")
         if "missing" in marks:
-            where = f"in {host.installed_in}" if host.installed_in else "in the usual places"
-            return HostError(
-                f"SV GUI was not found on {host}, {where}. Say where it is installed there, or install it, "
-                "which needs Python 3.11 or later, by running this here:",
-                install_command(host, None),
+            cause = N_(
+                f"SV GUI was not found on {host}. Say where it is installed there, or install it, "
+                "which needs Python 3.11 or later, by running this here:"
             )
+            return HostError(cause, install_command(host, None))
         if version not in ("", VERSION):
-            cause = f"{host} has SV GUI {version[:40]}, and this is {VERSION}. To make them the same, run this here:"
+            cause = N_(
+                f"{host} has SV GUI {version[:40]}, and this is {VERSION}. To make them the same, run this here:"
+            )
             return HostError(cause, install_command(host, python))
         if "ready" in marks:
             return None
         self.end(1)
         lines = self._last_words.lines()
         if version and self.process.returncode != 255:
-            cause = f"SV GUI on {host} cannot start ({''.join(lines[-1:])}). To install it again, run this here:"
+            cause = N_(f"SV GUI on {host} cannot start ({''.join(lines[-1:])}). To install it again, run this here:")
             return HostError(cause, install_command(host, python))
         # The warning about a changed key is long, and all of it matters.
-        said = "\n".join(line for line in lines[-20:] if line.strip("@")) or "It gave no reason."
+        said = "\n".join(line for line in lines[-20:] if line.strip("@"))
         if marks:
-            return HostError(f"The login to {host} ended before SV GUI had started there.\n{said}")
-        return HostError(f"ssh could not log in to {host}. Check its address, user, port and key file.\n{said}")
+            return HostError(N_(f"The login to {host} ended before SV GUI had started there."), said=said)
+        return HostError(N_(f"ssh could not log in to {host}. Check its address, user, port and key file."), said=said)

@@ -18,6 +18,7 @@ import msgspec
 
 from sv_gui.evidence.privacy import anonymous, scrub
 from sv_gui.evidence.vocabulary import Outcome
+from sv_gui.language import N_
 from sv_gui.protocol.messages import MAX_MESSAGE_BYTES, UNREADABLE, Hello
 from sv_gui.protocol.wire import Reply, Request
 from sv_gui.version import VERSION
@@ -27,7 +28,7 @@ _LAUNCH = "import sys; sys.path.append(sys.argv[1]); from sv_gui.worker.main imp
 PACKAGE_PARENT = Path(__file__).parents[2]
 _DECODER = msgspec.json.Decoder(Reply)
 _EXIT_WAIT_S = 0.3
-STOPPED = "Stopped by the user."
+STOPPED = N_("Stopped by the user.")
 # glibc would hand each of the checks' temporaries back to the system, and fault its pages in again.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
@@ -76,12 +77,12 @@ class Worker(ABC):
                 # Before the greeting, start-up scripts may print what they like.
                 if greeted:
                     rubbish = anonymous(line.strip()[:1000].decode(errors="replace"))[:60]
-                    return WorkerLost(f"The worker printed rubbish instead of a message: {rubbish!a}.")
+                    return WorkerLost(N_(f"The worker printed rubbish instead of a message: {rubbish!a}."))
                 continue
             if not isinstance(reply, Hello):
                 self._replies.put(reply)
             elif reply.version != VERSION:
-                return WorkerLost(f"The worker is version {reply.version[:40]}, but this is {VERSION}.")
+                return WorkerLost(N_(f"The worker is version {reply.version[:40]}, but this is {VERSION}."))
             greeted = True
         return None
 
@@ -156,12 +157,12 @@ class WorkerProcess(Worker):
             time.sleep(0.01)
         status = self._process.returncode
         if status is None:
-            cause = "The worker closed its output."
+            cause = N_("The worker closed its output.")
         elif status == -9:
-            cause = "The worker was killed, as the system does to a process when it runs out of memory."
+            cause = N_("The worker was killed, as the system does to a process when it runs out of memory.")
         elif status < 0:
-            cause = f"The worker crashed ({signal.strsignal(-status)})."
+            cause = N_(f"The worker crashed ({signal.strsignal(-status)}).")
         else:
-            cause = f"The worker crashed (exit status {status})."
+            cause = N_(f"The worker crashed (exit status {status}).")
         last = anonymous("".join(self._last_words.lines()[-1:]))
-        return f"{cause} Its last words: {last[:300]}" if last else cause
+        return N_(f"{cause} Its last words: {last[:300]}") if last else cause

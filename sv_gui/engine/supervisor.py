@@ -8,6 +8,7 @@ from typing import TypeVar
 from sv_gui.engine.process import STOPPED, Worker, WorkerLost
 from sv_gui.evidence.quantities import duration
 from sv_gui.evidence.vocabulary import Outcome
+from sv_gui.language import N_
 from sv_gui.protocol.messages import Cancel, Done, Failed, News, Release, Run, Step
 from sv_gui.protocol.wire import Reply, Request
 
@@ -42,7 +43,7 @@ class Supervisor:
                 try:
                     worker = self._workers[key] = self._spawn(name, environment)
                 except OSError as error:
-                    raise WorkerLost(f"A worker could not be started: {error}.") from error
+                    raise WorkerLost(N_(f"A worker could not be started: {error}.")) from error
             return worker
 
     def ask(
@@ -60,9 +61,9 @@ class Supervisor:
         try:
             reply = self._await(worker, patience_s, stop, progress)
             if isinstance(reply, Failed):
-                raise WorkerLost(f"The worker failed. {reply.message}")
+                raise WorkerLost(N_(f"The worker failed. {reply.message}"))
             if not isinstance(reply, answer):
-                raise WorkerLost(f"The worker answered out of turn ({type(reply).__name__}).")
+                raise WorkerLost(N_(f"The worker answered out of turn ({type(reply).__name__})."))
         except BaseException as error:
             self.discard(worker)
             if isinstance(error, WorkerLost) and self._closed:
@@ -92,7 +93,7 @@ class Supervisor:
             elif reply is not None:
                 return reply
             elif silent_s > allowed_s:
-                raise WorkerLost(f"The worker hung: no word for {duration(allowed_s)} ({doing}).", Outcome.TIMEOUT)
+                raise WorkerLost(N_(f"The worker hung: no word for {duration(allowed_s)} ({doing})."), Outcome.TIMEOUT)
 
     def discard(self, worker: Worker) -> None:
         with self._guard:

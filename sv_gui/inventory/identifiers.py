@@ -15,6 +15,7 @@ from sv_gui.inventory.nvml import open_nvml, serials_and_uuids
 from sv_gui.inventory.optional import program_output
 from sv_gui.inventory.platforms import meaningful
 from sv_gui.inventory.root import Root, tidy
+from sv_gui.language import N_
 
 _ASK_WINDOWS = "Get-CimInstance Win32_ComputerSystemProduct | Format-List IdentifyingNumber, UUID"
 _Pair = tuple[str | None, str | None]
@@ -22,7 +23,7 @@ _Pair = tuple[str | None, str | None]
 
 def read_identifiers(devices: Sequence[Device], root: Root) -> tuple[Identifiers, ...]:
     """The machine's, and then each card's."""
-    why = "The firmware does not say, or tells only an administrator."
+    why = N_("The firmware does not say, or tells only an administrator.")
     machine = _stated("machine", _of_machine(root), why, tidy(socket.gethostname()))
     return machine, *_of_cards([device for device in devices if device.kind is not DeviceKind.CPU], root)
 
@@ -59,4 +60,4 @@ def _of_cards(cards: Sequence[Device], root: Root) -> Iterator[Identifiers]:
         # These two files are amdgpu's.
         folder = f"{BUS}/{card.pci_address}"
         pair = from_nvml.get(place) or (root.line(f"{folder}/serial_number"), root.line(f"{folder}/unique_id"))
-        yield _stated(card.id, pair, "Its driver does not say.")
+        yield _stated(card.id, pair, N_("Its driver does not say."))

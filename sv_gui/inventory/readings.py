@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from sv_gui.evidence.hardware import Device
-from sv_gui.evidence.privacy import scrub
+from sv_gui.evidence.privacy import anonymous
 from sv_gui.evidence.readings import Reading, Sensor
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.inventory.cpu_probes import cpu_probes
@@ -72,7 +72,7 @@ class _Task:
         try:
             value, limit, per_cpu = self._probe.read()
         except Exception as error:  # Drivers and psutil raise anything.
-            self.reading = self._unknown(scrub(str(error)) or type(error).__name__)
+            self.reading = self._unknown(anonymous(str(error)) or type(error).__name__)
             return
         low, high = _PLAUSIBLE.get(field, (0, math.inf))
         if not low <= value <= high:

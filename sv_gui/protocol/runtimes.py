@@ -15,6 +15,11 @@ def is_installed(runtime: str) -> bool:
     return find_spec(runtime) is not None
 
 
+def installed_runtimes() -> tuple[str, ...]:
+    """A core runtime is always tried, so that its absence is reported."""
+    return (*CORE, *filter(is_installed, OPTIONAL))
+
+
 def tpu_enabled() -> bool:
     """The TPU runtime contacts its cloud's metadata service, so it waits to be asked for."""
     return os.environ.get(TPU_CONSENT) == "1"

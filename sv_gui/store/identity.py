@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec import structs
 
 from sv_gui.evidence.hardware import Inventory
+from sv_gui.language import N_
 from sv_gui.store.folders import data_folder, write_atomically
 
 MAX_LABEL = 200
@@ -29,7 +30,7 @@ def tidy_label(label: str) -> str:
     """Raises ValueError for one that is too long."""
     label = " ".join("".join(sign if sign.isprintable() else " " for sign in str(label)).split())
     if len(label) > MAX_LABEL:
-        raise ValueError(f"A label has at most {MAX_LABEL} characters, not {len(label):,}.")
+        raise ValueError(N_(f"A label has at most {MAX_LABEL} characters, not {len(label):,}."))
     return label
 
 
