@@ -1,8 +1,8 @@
 """Checks a record against itself, with no accelerator."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -18,7 +18,15 @@ from sv_gui.operations.signatures import SIGNATURES
 
 # Drawing a challenge's inputs again takes about a second for each 2^30 elements.
 MAX_CHALLENGE_ELEMENTS = 2**36
-_Expected = Callable[[Case], tuple[int, ...] | None]
+
+
+class Claim(NamedTuple):
+    """The answer that a result says its exact challenge has."""
+
+    result: str
+    # Without where it ran: results that differ only in that share one challenge.
+    case: Case
+    expected: tuple[int, ...]
 
 
 @dataclass
@@ -34,13 +42,39 @@ class Audit:
         return not self.problems
 
 
+class Replayer:
+    """Works out each challenge once, however many records hold it."""
+
+    def __init__(self) -> None:
+        self._answers: dict[Case, tuple[int, ...] | None] = {}
+
+    def problems(self, claims: Iterable[Claim], lab: Lab) -> list[str]:
+        return [f"{claim.result}: {problem}." for claim in claims if (problem := self._problem(claim, lab))]
+
+    def _problem(self, claim: Claim, lab: Lab) -> str | None:
+        if (case := claim.case) not in self._answers:
+            elements = SIGNATURES[case.operation].memory_bytes(case.shape, FORMATS["fp8"])
+            if elements > min(MAX_CHALLENGE_ELEMENTS, (available_bytes() or 2**33) // 2):
+                return "its exact challenge is too large for this machine's memory, so it could not be checked"
+            try:
+                self._answers[case] = lab.expected_projections(case)
+            except WorkerLost as lost:
+                return f"its exact challenge could not be checked ({lost})"
+        if claim.expected != self._answers[case]:
+            return "the exact challenge's expected answer does not follow from its seed"
+        return None
+
+
 def audit(record: Record) -> Audit:
+    found, claims = audit_but_for_challenges(record)
     with Lab() as lab:
-        return _audit(record, cache(lab.expected_projections))
+        found.problems += Replayer().problems(claims, lab)
+    return found
 
 
-def _audit(record: Record, expected: _Expected) -> Audit:
-    found = Audit(results=len(record.results))
+def audit_but_for_challenges(record: Record) -> tuple[Audit, list[Claim]]:
+    """The record verifies only once a Replayer has borne out the claims too."""
+    found, claims = Audit(results=len(record.results)), []
     ids = [result.id for result in record.results]
     referred = [result for experiment in record.experiments for result in experiment.results]
     if len(set(ids)) < len(ids) or set(referred) != set(ids):
@@ -51,9 +85,13 @@ def _audit(record: Record, expected: _Expected) -> Audit:
             same_rules = record.rules_version == RULES_VERSION
             rules = "" if same_rules else f" under rules {RULES_VERSION}, not its own {record.rules_version}"
             (found.problems if same_rules else found.remarks).append(f"{name}: {differences}{rules}.")
-        if result.facts.checks and (problem := _inconsistency(record, result, found, expected)):
+        if result.facts.checks and (problem := _inconsistency(record, result)):
             found.problems.append(f"{name}: {problem}.")
-    return found
+        elif challenge := result.facts.check(ChallengeCheck):
+            case = case_of(result, device="", runtime="", threads=None, role="test", variant="", injected_fault=None)
+            claims.append(Claim(name, case, challenge.expected))
+    found.challenges = len(claims)
+    return found, claims
 
 
 def _verdict_differences(result: Result) -> str:
@@ -68,7 +106,7 @@ def _verdict_differences(result: Result) -> str:
     )
 
 
-def _inconsistency(record: Record, result: Result, found: Audit, expected: _Expected) -> str | None:
+def _inconsistency(record: Record, result: Result) -> str | None:
     signature, form = SIGNATURES.get(result.operation), FORMATS.get(result.dtype)
     if signature is None or form is None or len(result.shape) != len(signature.dimensions):
         return "this version knows no such operation, format or shape"
@@ -80,25 +118,7 @@ def _inconsistency(record: Record, result: Result, found: Audit, expected: _Expe
     precision = result.facts.check(PrecisionCheck)
     if precision and precision.asked_bits != form.input_bits:
         return "its precision probe was for another format"
-    challenge = result.facts.check(ChallengeCheck)
-    if challenge is None:
-        return None
-    elements = signature.memory_bytes(result.shape, FORMATS["fp8"])
-    if elements > min(MAX_CHALLENGE_ELEMENTS, (available_bytes() or 2**33) // 2):
-        return "its exact challenge is too large for this machine's memory, so it could not be checked"
-    try:
-        # Results that differ only in where they ran share one challenge.
-        replayed = expected(
-            case_of(result, device="", runtime="", threads=None, role="test", variant="", injected_fault=None)
-        )
-    except WorkerLost as lost:
-        return f"its exact challenge could not be checked ({lost})"
-    found.challenges += 1
-    return (
-        None
-        if challenge.expected == replayed
-        else "the exact challenge's expected answer does not follow from its seed"
-    )
+    return None
 
 
 def _work(result: Result) -> tuple[float, str]:
