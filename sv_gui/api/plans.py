@@ -1,7 +1,8 @@
 """Plans: a study, its options and what is expected of it, kept in a file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,22 @@ from sv_gui.studies.catalogue import Study, study_named
 
 def make_plan(study: str = "run", *, expect: Sequence[Mapping[str, object]] = (), **options: Any) -> Plan:
     """Takes the study's own options, and expectations as a plan file holds them."""
-    # In a file a list is several sizes, so one shape is written as text.
-    if isinstance(size := options.get("size"), tuple | list):
-        sizes = [size] if isinstance(size, tuple) and all(isinstance(side, int) for side in size) else size
-        options["size"] = ["x".join(map(str, item)) if isinstance(item, tuple | list) else item for item in sizes]
-    given = {name: value for name, value in options.items() if value not in (None, "", [], ())}
-    made = Plan(study, given, read_expectations(expect))
+    given = {name: _as_in_a_file(value, shapes=name == "size") for name, value in options.items()}
+    stated = {name: value for name, value in given.items() if value not in (None, "", [])}
+    made = Plan(study.strip().lower(), stated, read_expectations(expect))
     study_of(made)
     return made
+
+
+def _as_in_a_file(value: object, *, shapes: bool) -> object:
+    """A plan holds only what JSON can: so not a range, a path or one of NumPy's numbers, and a shape as text."""
+    if shapes and isinstance(value, tuple) and value and all(isinstance(side, Integral) for side in value):
+        return "x".join(map(str, value))
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+        return [_as_in_a_file(tuple(item) if isinstance(item, list) else item, shapes=shapes) for item in value]
+    if isinstance(value, bool | None):
+        return value
+    return int(value) if isinstance(value, Integral) else float(value) if isinstance(value, Real) else str(value)
 
 
 def load_plan(path: PathLike) -> Plan:

@@ -10,6 +10,7 @@ from typing import Literal
 from sv_gui.evidence.case import MAX_SEED, Shape
 from sv_gui.evidence.record import Expected
 from sv_gui.evidence.vocabulary import DeviceKind
+from sv_gui.language import N_
 from sv_gui.operations.formats import FORMATS, format_named
 from sv_gui.operations.signatures import SIGNATURES, signature_named
 from sv_gui.operations.sizes import parse_sizes, shape_for
@@ -73,11 +74,11 @@ def choose(
         operations=tuple(SIGNATURES if ALL in operations else {signature_named(n).name: 0 for n in operations}),
         dtypes=tuple(FORMATS if ALL in dtypes else {format_named(name).name: 0 for name in dtypes}),
         sizes=_sizes(size),
-        threads=None if threads is None else _whole("The number of threads", threads, 1, MAX_THREADS),
-        seed=_whole("The seed", seed, 0, MAX_SEED),
-        seconds=_span("The time to measure", seconds, MAX_SECONDS),
-        time_limit_s=_span("The time limit", time_limit, MAX_SECONDS),
-        contrast=_switch("The contrast with the CPU", contrast),
+        threads=None if threads is None else _whole(N_("The number of threads"), threads, 1, MAX_THREADS),
+        seed=_whole(N_("The seed"), seed, 0, MAX_SEED),
+        seconds=_span(N_("The time to measure"), seconds, MAX_SECONDS),
+        time_limit_s=_span(N_("The time limit"), time_limit, MAX_SECONDS),
+        contrast=_switch(N_("The contrast with the CPU"), contrast),
         memory_share=None if memory_percent is None else _memory_share(memory_percent),
         every_operation=ALL in operations,
         every_dtype=ALL in dtypes,
@@ -98,14 +99,14 @@ def _names(given: Names) -> list[str]:
 def device_named(name: str) -> str:
     compact = re.sub(r"[\s:_-]", "", name.lower())
     if not _DEVICE.fullmatch(compact):
-        raise ValueError(f"Unknown device {name!r}. Give an id from `sv-gui devices`, or cpu, gpu, tpu or npu.")
+        raise ValueError(N_(f"Unknown device {name!r}. Give an id from `sv-gui devices`, or cpu, gpu, tpu or npu."))
     return "cpu" if compact == "cpu0" else compact
 
 
 def _runtime(name: str) -> str:
     name = "torch" if name == "pytorch" else name
     if name not in RUNTIMES:
-        raise ValueError(f"Unknown runtime {name!r}. Choose from {', '.join(CORE + OPTIONAL)}.")
+        raise ValueError(N_(f"Unknown runtime {name!r}. Choose from {', '.join(CORE + OPTIONAL)}."))
     return name
 
 
@@ -119,7 +120,7 @@ def _sizes(given: Sizes) -> tuple[Size, ...]:
         preset = text.strip().lower()
         found += ["small"] if preset == "small" else ["fill"] if preset in ("fill", "large") else parse_sizes(text)
     if len(found) > MAX_SIZES:
-        raise ValueError(f"A run takes at most {MAX_SIZES} sizes, not {len(found)}.")
+        raise ValueError(N_(f"A run takes at most {MAX_SIZES} sizes, not {len(found)}."))
     return tuple(dict.fromkeys(found))
 
 
@@ -133,35 +134,35 @@ def _number(value: object) -> float:
 
 def _switch(what: str, value: object) -> bool:
     if (word := str(value).strip().lower()) not in _SWITCH:
-        raise ValueError(f"{what} must be true or false, not {value!r}.")
+        raise ValueError(N_(f"{what} must be true or false, not {value!r}."))
     return _SWITCH[word]
 
 
 def _whole(what: str, value: int, lowest: int, highest: int) -> int:
     if not (lowest <= (number := _number(value)) <= highest and number.is_integer()):
-        raise ValueError(f"{what} must be a whole number from {lowest} to {highest:,}, not {value!r}.")
+        raise ValueError(N_(f"{what} must be a whole number from {lowest} to {highest:,}, not {value!r}."))
     return int(number)
 
 
 def _span(what: str, seconds: float | None, highest: float) -> float | None:
     if seconds is not None and not 0 < _number(seconds) <= highest:
-        raise ValueError(f"{what} must be above 0 and at most {highest:,.0f} seconds, not {seconds!r}.")
+        raise ValueError(N_(f"{what} must be above 0 and at most {highest:,.0f} seconds, not {seconds!r}."))
     return None if seconds is None else float(seconds)
 
 
 def _memory_share(percent: float) -> float:
     if not 0 <= _number(percent) <= MAX_MEMORY_PERCENT:
-        raise ValueError(f"The memory to test must be from 0 to {MAX_MEMORY_PERCENT} percent, not {percent!r}.")
+        raise ValueError(N_(f"The memory to test must be from 0 to {MAX_MEMORY_PERCENT} percent, not {percent!r}."))
     return float(percent) / 100
 
 
 def expect(model: str | None = None, count: int | None = None, memory_gb: float | None = None) -> Expected:
     if memory_gb is not None and not 0 < _number(memory_gb) < 1e6:
-        raise ValueError(f"The expected memory must be a number of GB above 0, not {memory_gb!r}.")
+        raise ValueError(N_(f"The expected memory must be a number of GB above 0, not {memory_gb!r}."))
     if not isinstance(model, str | int | None):
-        raise ValueError(f"The expected model must be one name, not {model!r}.")
+        raise ValueError(N_(f"The expected model must be one name, not {model!r}."))
     return Expected(
         model=" ".join(str(model or "").split())[:200] or None,
-        count=None if count is None else _whole("The expected count", count, 1, 4096),
+        count=None if count is None else _whole(N_("The expected count"), count, 1, 4096),
         memory_gb=None if memory_gb is None else float(memory_gb),
     )

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from sv_gui.engine.choices import device_named
 from sv_gui.evidence.record import Expectation, LeastRate
+from sv_gui.language import N_
 from sv_gui.operations.formats import FORMATS, format_named
 from sv_gui.operations.signatures import SIGNATURES, signature_named
 
@@ -23,12 +24,12 @@ _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(e.*)?")
 def read_expectation(given: Mapping[str, object]) -> Expectation:
     """Raises ValueError, naming the cause."""
     if unknown := [key for key in given if key not in KEYS]:
-        raise ValueError(f"An expectation has no key {unknown[0]!r}. It takes {', '.join(KEYS)}.")
+        raise ValueError(N_(f"An expectation has no key {unknown[0]!r}. It takes {', '.join(KEYS)}."))
     if listed := [key for key, value in given.items() if isinstance(value, list | dict)]:
-        raise ValueError(f"An expectation takes one value for {listed[0]}. Write one expectation for each.")
+        raise ValueError(N_(f"An expectation takes one value for {listed[0]}. Write one expectation for each."))
     device, operation, dtype, least = (None if given.get(key) is None else str(given[key]) for key in KEYS)
     if device is None:
-        raise ValueError("An expectation needs a device: an id from `sv-gui devices`, or cpu, gpu, tpu or npu.")
+        raise ValueError(N_("An expectation needs a device: an id from `sv-gui devices`, or cpu, gpu, tpu or npu."))
     expected = Expectation(
         device=device_named(device),
         operation=None if operation is None else signature_named(operation).name,
@@ -52,10 +53,10 @@ def read_rate(text: str) -> LeastRate:
     # 1,500 is grouped, as the tables write it; 1,5 has a decimal comma.
     number = number.replace(",", "" if _THOUSANDS.fullmatch(number) else ".")
     if not found or not _NUMBER.fullmatch(number):
-        raise ValueError(f"Cannot read the rate {text[:60]!r}. Write it as 600 TFLOP/s, 900 TOP/s or 2.5 TB/s.")
+        raise ValueError(N_(f"Cannot read the rate {text[:60]!r}. Write it as 600 TFLOP/s, 900 TOP/s or 2.5 TB/s."))
     per_s = float(Decimal(number) * _SCALES[found["prefix"]])
     if not 1 <= per_s < 1e21:
-        raise ValueError(f"The rate {text[:60]!r} must be at least 1 and below 1e21 a second.")
+        raise ValueError(N_(f"The rate {text[:60]!r} must be at least 1 and below 1e21 a second."))
     return LeastRate(per_s, (found["operations"] or "b").upper())
 
 
@@ -65,12 +66,15 @@ def rate_parts(least: LeastRate) -> tuple[str, str]:
     return f"{(Decimal(repr(least.per_s)) / PREFIXES[prefix]).normalize():f}", f"{prefix}{least.unit}/s"
 
 
+def units_of(operation: str | None, dtype: str | None) -> list[str]:
+    """Those in which such results count their work."""
+    signatures = [SIGNATURES[operation]] if operation else SIGNATURES.values()
+    formats = [FORMATS[dtype]] if dtype else FORMATS.values()
+    return sorted({signature.work(signature.from_side(1), form)[1] for signature in signatures for form in formats})
+
+
 def _refuse_other_unit(expected: Expectation) -> None:
     """No run could meet it, which is better said before the run."""
-    if expected.rate and expected.operation:
-        signature = SIGNATURES[expected.operation]
-        formats = [FORMATS[expected.dtype]] if expected.dtype else FORMATS.values()
-        units = sorted({signature.work(signature.from_side(1), form)[1] for form in formats})
-        if expected.rate.unit not in units:
-            case = " ".join(filter(None, (expected.operation, expected.dtype)))
-            raise ValueError(f"{case} is measured in {'/s or '.join(units)}/s, not in {expected.rate.unit}/s.")
+    if expected.rate and expected.rate.unit not in (units := units_of(expected.operation, expected.dtype)):
+        case = " ".join(filter(None, (expected.operation, expected.dtype)))
+        raise ValueError(N_(f"{case} is measured in {'/s, '.join(units)}/s, not in {expected.rate.unit}/s."))

@@ -8,7 +8,7 @@ from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.quantities import rate
 from sv_gui.evidence.record import Expectation, Experiment, LeastRate, Result
 from sv_gui.evidence.vocabulary import Outcome
-from sv_gui.language import _, ngettext
+from sv_gui.language import _, ngettext, retold
 
 # Runs far apart differ by up to 12% on a healthy device.
 MARGIN = 0.15
@@ -58,7 +58,7 @@ def _judge(expected: Expectation, device: Device, results: Sequence[Result]) -> 
     verified = [result for result in own if result.verified]
     if doubted or not verified:
         worst = doubted or own[0]
-        return False, f"{_title(worst)}: {worst.timing_reason if worst.verified else worst.reason}"
+        return False, f"{_title(worst)}: {retold(worst.timing_reason if worst.verified else worst.reason)}"
     if expected.rate is None:
         text = ngettext("{count} case verified.", "{count} cases verified.", len(verified))
         return True, text.format(count=len(verified))

@@ -11,7 +11,7 @@ from sv_gui.evidence.expectations import Judged, judge_expectations
 from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.record import Record, Result
 from sv_gui.evidence.vocabulary import Outcome, Stage, Timing
-from sv_gui.language import N_, _, ngettext
+from sv_gui.language import N_, _, ngettext, retold
 
 LIMIT_OF_VERIFY = N_(
     "Verifying shows that a record is consistent and undamaged, not that a device ran: "
@@ -71,7 +71,7 @@ def result_status(result: Result) -> Status:
         word, detail = _(OUTCOME_WORDS[result.outcome]), result.reason
         quiet = result.outcome in (Outcome.UNSUPPORTED, Outcome.CANCELLED)
         tone = Tone.BAD if result.failed else Tone.NEUTRAL if quiet else Tone.DOUBT
-    return Status(", ".join([word, *marks]), tone, detail)
+    return Status(", ".join([word, *marks]), tone, retold(detail))
 
 
 def results_of(device: Device, results: Sequence[Result]) -> list[Result]:
@@ -91,13 +91,13 @@ def device_status(device: Device, results: Sequence[Result]) -> Status:
         detail = ngettext("{verified} of {count:,} case verified.", "{verified} of {count:,} cases verified.", len(own))
         return Status(word, Tone.GOOD, detail.format(verified=verified, count=len(own)))
     if unproven := next((result for result in own if result.outcome is Outcome.UNPROVEN), None):
-        return Status(_("Unproven"), Tone.DOUBT, unproven.reason)
+        return Status(_("Unproven"), Tone.DOUBT, retold(unproven.reason))
     if not device.computes:
         return Status(_("Display only"), Tone.NEUTRAL, _("It cannot compute."))
     if device.stage is Stage.DETECTED:
-        why = " ".join(f"{obstacle.cause} {obstacle.fix}" for obstacle in device.obstacles)
+        why = " ".join(f"{retold(obstacle.cause)} {retold(obstacle.fix)}" for obstacle in device.obstacles)
         return Status(_("Detected only"), Tone.NEUTRAL, why or _("No runtime has opened it."))
-    return Status(_("Exposed, not tested"), Tone.NEUTRAL, own[-1].reason if own else _("Nothing was computed."))
+    return Status(_("Exposed, not tested"), Tone.NEUTRAL, retold(own[-1].reason) if own else _("Nothing was computed."))
 
 
 def headline(devices: Sequence[Device], results: Sequence[Result]) -> Status:
@@ -170,7 +170,7 @@ def shortfalls(record: Record) -> list[str]:
             if not any(r.verified or r.failed or r.outcome is Outcome.REFUSED for r in tried):
                 case = " ".join(filter(None, (operation, dtype)))
                 text = _("{device}: {case} was not verified.") if case else _("{device}: nothing was verified.")
-                why = f" {tried[0].reason}" if tried else ""
+                why = f" {retold(tried[0].reason)}" if tried else ""
                 found.append(text.format(device=device, case=case) + why)
     return found
 

@@ -8,6 +8,7 @@ from sv_gui.engine.bench import Bench
 from sv_gui.engine.choices import choose, expect
 from sv_gui.evidence.contrast import WHOLE_CLOCKS
 from sv_gui.evidence.vocabulary import Clock
+from sv_gui.language import N_
 from sv_gui.studies.peak import peak_study
 from sv_gui.studies.run import run_study
 from sv_gui.studies.selftest import selftest_study
@@ -29,22 +30,22 @@ OPTIONS = {
 def study_named(name: str, options: dict[str, Any]) -> Study:
     """Raises ValueError, naming the cause, before anything is started."""
     if name not in OPTIONS:
-        raise ValueError(f"Unknown study {name!r}. Choose from {', '.join(OPTIONS)}.")
+        raise ValueError(N_(f"Unknown study {name!r}. Choose from {', '.join(OPTIONS)}."))
     if unknown := [option for option in options if option not in OPTIONS[name]]:
-        raise ValueError(f"{name} has no option {unknown[0]!r}. It takes {', '.join(OPTIONS[name])}.")
+        raise ValueError(N_(f"{name} has no option {unknown[0]!r}. It takes {', '.join(OPTIONS[name])}."))
     options = dict(options)
     clock = str(options.pop("clock", "device"))
     expected = expect(*(options.pop(option, None) for option in ("model", "count", "memory_gb")))
     choices = choose(**options)
     if name == "units":
         if set(choices.operations) - {"matmul", "add"}:
-            raise ValueError("Units are compared on matmul and add only.")
+            raise ValueError(N_("Units are compared on matmul and add only."))
         return partial(units_study, choices, _clock(clock))
     if name == "soak" and max(map(len, (choices.operations, choices.dtypes, choices.sizes))) > 1:
-        raise ValueError("A soak takes one operation, one format and one size.")
+        raise ValueError(N_("A soak takes one operation, one format and one size."))
     if name == "accept":
         if choices.memory_share == 0:
-            raise ValueError("An acceptance test needs a memory test, so the memory to test must be above 0.")
+            raise ValueError(N_("An acceptance test needs a memory test, so the memory to test must be above 0."))
         return partial(accept_study, choices, expected)
     studies = {"run": run_study, "selftest": selftest_study, "peak": peak_study, "soak": soak_study}
     return partial(studies[name], choices)
@@ -53,5 +54,5 @@ def study_named(name: str, options: dict[str, Any]) -> Study:
 def _clock(text: str) -> Clock:
     name = "_".join(text.lower().replace("-", " ").split())
     if name not in WHOLE_CLOCKS:
-        raise ValueError(f"Unknown clock {text!r}. Choose from {', '.join(WHOLE_CLOCKS)}.")
+        raise ValueError(N_(f"Unknown clock {text!r}. Choose from {', '.join(WHOLE_CLOCKS)}."))
     return Clock(name)

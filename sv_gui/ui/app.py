@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from sv_gui.language import ENGLISH, LANGUAGES, current_language, set_language
 from sv_gui.store.settings import read_settings
+from sv_gui.ui.settings_button import desktop_language
 from sv_gui.ui.window import MainWindow
 
 _COLLECT_EVERY_MS = 500
@@ -30,10 +31,15 @@ def open_window(records: Sequence[Path], without_window: str) -> int:
     qInstallMessageHandler(None)
     # By this name, a Linux desktop finds the shortcut and its icon.
     app.setDesktopFileName("sv-gui")
-    window = show_window(records)
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_: window.close())
-    return app.exec()
+    while True:
+        window = show_window(records)
+        for ending in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(ending, lambda *_, window=window: window.close())
+        status = app.exec()
+        if not window.reopens:
+            return status
+        records = list(window.opened.values())
+        window.deleteLater()
 
 
 def show_window(records: Sequence[Path] = ()) -> MainWindow:
@@ -41,8 +47,12 @@ def show_window(records: Sequence[Path] = ()) -> MainWindow:
     sys.setswitchinterval(0.0005)
     # Qt's objects must die on this thread, and the collector would run on whichever one allocates.
     gc.disable()
-    _speak(read_settings().language)
+    chosen = read_settings().language
+    set_language(chosen if chosen in LANGUAGES else desktop_language())
+    translator = _translate_qt()
     window = MainWindow(records)
+    # It uninstalls itself as it goes with the window.
+    translator.setParent(window)
     collector = QTimer(window, interval=_COLLECT_EVERY_MS)
     collector.timeout.connect(lambda: gc.collect(0 if window.testing.running or gc.get_count()[1] < 120 else 2))
     collector.start()
@@ -50,10 +60,10 @@ def show_window(records: Sequence[Path] = ()) -> MainWindow:
     return window
 
 
-def _speak(language: str | None) -> None:
-    set_language(language if language in LANGUAGES else None)
+def _translate_qt() -> QTranslator:
+    """Its own dialogs and menus."""
+    translator = QTranslator()
     if current_language() != ENGLISH:
-        # For Qt's own dialogs and menus.
-        translator = QTranslator(QApplication.instance())
         translator.load(f"qtbase_{current_language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
         QApplication.installTranslator(translator)
+    return translator

@@ -6,7 +6,7 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
 from sv_gui.evidence.standing import Status, Tone
-from sv_gui.language import _
+from sv_gui.language import _, retold
 from sv_gui.ui.status_label import StatusLabel
 
 
@@ -28,7 +28,7 @@ class Banner(QFrame):
         self.hide()
 
     def tell(self, text: str, tone: Tone = Tone.BAD, action: tuple[str, Callable[[], None]] | None = None) -> None:
-        self.message.show_status(Status(text, tone))
+        self.message.show_status(Status(text := retold(text), tone))
         self.action.setVisible(action is not None)
         if action:
             self.action.setText(action[0])

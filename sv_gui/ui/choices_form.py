@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from msgspec import structs
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -22,9 +21,9 @@ from sv_gui.language import _
 from sv_gui.operations.formats import FORMATS
 from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.protocol.runtimes import CORE, OPTIONAL
-from sv_gui.store.settings import RememberedChoices
 from sv_gui.ui.multi_choice import MultiChoice
 from sv_gui.ui.properties import having
+from sv_gui.ui.remembering import state_of
 from sv_gui.ui.size_picker import SizePicker
 from sv_gui.ui.wrapping_row import WrappingRow
 
@@ -68,6 +67,18 @@ class ChoicesForm(QWidget):
         layout.addWidget(self.row)
         layout.addWidget(self._details)
         self._details.hide()
+        self._folded = {
+            "runtime": self.runtimes,
+            "threads": self.threads,
+            "seed": self.seed,
+            "seconds": self.seconds,
+            "time_limit": self.time_limit,
+            "memory_percent": self.memory,
+            "contrast": self.contrast,
+            "clock": self.clock,
+        }
+        self._usual = state_of(self._folded)
+        self.remembered = {"op": self.operations, "dtype": self.formats, **self.sizes.remembered, **self._folded}
         for signal in (
             *(picker.changed for picker in (self.operations, self.formats, self.runtimes, self.sizes)),
             *(box.valueChanged for box in (self.threads, self.seconds)),
@@ -103,37 +114,9 @@ class ChoicesForm(QWidget):
         self._details.setVisible(shown)
         self.more.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
 
-    def remembered(self) -> RememberedChoices:
-        return RememberedChoices(
-            op=tuple(self.operations.chosen),
-            dtype=tuple(self.formats.chosen),
-            runtime=tuple(self.runtimes.chosen),
-            size=self.sizes.preset.currentData(),
-            sides=self.sizes.sides,
-            threads=self.threads.value(),
-            seed=self.seed.value(),
-            seconds=self.seconds.value(),
-            time_limit=self.time_limit.value(),
-            memory_percent=self.memory.value(),
-            contrast=self.contrast.isChecked(),
-            clock=self.clock.currentData(),
-            more=self.more.isChecked(),
-        )
-
-    def restore(self, choices: RememberedChoices) -> None:
-        self.operations.choose(choices.op)
-        self.formats.choose(choices.dtype)
-        self.runtimes.choose(choices.runtime)
-        self.sizes.choose(choices.size, choices.sides)
-        self.threads.setValue(choices.threads)
-        self.seed.setValue(choices.seed)
-        self.seconds.setValue(choices.seconds)
-        self.time_limit.setValue(choices.time_limit)
-        self.memory.setValue(choices.memory_percent)
-        self.contrast.setChecked(choices.contrast)
-        self.clock.setCurrentIndex(max(0, self.clock.findData(choices.clock)))
-        # An unusual choice from another day must not act from out of sight.
-        self.more.setChecked(structs.replace(choices, op=(), dtype=(), size=None, sides=()) != RememberedChoices())
+    def unfold_if_unusual(self) -> None:
+        """A choice from another day must not act from out of sight."""
+        self.more.setChecked(state_of(self._folded) != self._usual)
 
     def options(self) -> dict[str, Any]:
         return {

@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog
 
+from sv_gui.language import _
+
 
 def ask_for_files(dialog: QFileDialog, then: Callable[[list[Path]], None]) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -16,3 +18,9 @@ def ask_for_files(dialog: QFileDialog, then: Callable[[list[Path]], None]) -> No
 def documents_folder() -> Path:
     folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
     return folder if folder.is_dir() else Path.home()
+
+
+def why_not_written(path: Path, error: Exception) -> str:
+    if isinstance(error, OSError):
+        return _("{path} could not be written: {cause}.").format(path=path, cause=error.strerror)
+    return str(error)

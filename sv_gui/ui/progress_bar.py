@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QS
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.soak import Pulse
-from sv_gui.language import _
+from sv_gui.language import _, retold
 
 
 class ProgressBar(QWidget):
@@ -41,7 +41,7 @@ class ProgressBar(QWidget):
         self._bar.setValue(number - 1)
 
     def show_step(self, name: str) -> None:
-        self.text.setText(self._case + _(name))
+        self.text.setText(self._case + retold(name))
 
     def show_pulse(self, device: str, pulse: Pulse) -> None:
         self._bar.setMaximum(1000)

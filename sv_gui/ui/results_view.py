@@ -12,7 +12,7 @@ from sv_gui.evidence.record import Experiment, Result
 from sv_gui.export import tables
 from sv_gui.export.expectation_table import expectation_table
 from sv_gui.export.study_tables import study_tables
-from sv_gui.language import N_, _
+from sv_gui.language import N_, _, retold
 from sv_gui.ui.explanation_view import ExplanationView
 from sv_gui.ui.inspector.labels import plain_label
 from sv_gui.ui.table_view import TableView
@@ -189,4 +189,4 @@ class ResultsView(QSplitter):
     def _why_no_study(self) -> str:
         if self._experiment is None or self._experiment.kind == "run":
             return _("An accelerator's verified results are set against the CPU's here.")
-        return self.results[-1].reason if self.results else _("Nothing has finished yet.")
+        return retold(self.results[-1].reason) if self.results else _("Nothing has finished yet.")

@@ -1,21 +1,27 @@
 """The menu with the theme, the language and the keyboard's shortcuts."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QLocale, Signal
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from sv_gui.evidence.standing import Tone
-from sv_gui.language import LANGUAGES, _, speaking, system_language
+from sv_gui.language import ENGLISH, LANGUAGES, _, speaking
 from sv_gui.store.settings import Settings, Theme, update_settings
 from sv_gui.ui.banner import Banner
 
 
+def desktop_language() -> str:
+    """From Qt, because on Windows and macOS a program that is started by a click finds none in its environment."""
+    wanted = (name.partition("-")[0] for name in QLocale.system().uiLanguages())
+    return next((code for code in wanted if code in LANGUAGES), ENGLISH)
+
+
 class SettingsButton(QPushButton):
     theme_chosen = Signal(str)
+    reopening_wanted = Signal()
 
     def __init__(self, settings: Settings, banner: Banner) -> None:
         super().__init__(_("Settings"))
@@ -37,7 +43,7 @@ class SettingsButton(QPushButton):
         for value, action in actions.items():
             action.setCheckable(True)
             action.setChecked(value == chosen)
-            action.triggered.connect(partial(lambda value, *_checked: choose(value), value))
+            action.triggered.connect(lambda _checked=False, value=value: choose(value))
         self._menu.addActions(group.actions())
         return actions
 
@@ -48,8 +54,9 @@ class SettingsButton(QPushButton):
     def _choose_language(self, language: str | None) -> None:
         if self._keep(language=language):
             # In the new language, which may be the only one that the user reads.
-            with speaking(language or system_language()):
-                self._banner.tell(_("The language changes when SV GUI is next started."), Tone.NEUTRAL)
+            with speaking(language or desktop_language()):
+                restart = (_("Restart"), self.reopening_wanted.emit)
+                self._banner.tell(_("The language changes when SV GUI is next started."), Tone.NEUTRAL, restart)
 
     def _keep(self, **changes: object) -> bool:
         try:

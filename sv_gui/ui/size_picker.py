@@ -1,7 +1,5 @@
 """A preset, a free M×N×K, or a sweep."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSpinBox, QWidget
 
@@ -34,9 +32,11 @@ class SizePicker(QWidget):
         self.preset.currentIndexChanged.connect(self._update)
         self.free = [self._box(name, 1024) for name in "MNK"]
         self.sweep = [self._box(_("from"), 64), self._box(_("to"), 2048)]
+        boxes = dict(zip(("m", "n", "k", "from", "to"), (*self.free, *self.sweep), strict=True))
+        self.remembered: dict[str, QWidget] = {"size": self.preset, **boxes}
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.preset, *self.free, *self.sweep):
+        for widget in self.remembered.values():
             layout.addWidget(widget)
         self._update()
 
@@ -54,15 +54,6 @@ class SizePicker(QWidget):
         if preset == _FREE:
             return "x".join(str(box.value()) for box in self.free)
         return "..".join(str(box.value()) for box in self.sweep) if preset == _SWEEP else preset
-
-    @property
-    def sides(self) -> tuple[int, ...]:
-        return tuple(box.value() for box in (*self.free, *self.sweep))
-
-    def choose(self, preset: str | None, sides: Sequence[int]) -> None:
-        self.preset.setCurrentIndex(max(0, self.preset.findData(preset)))
-        for box, side in zip((*self.free, *self.sweep), sides, strict=False):
-            box.setValue(side)
 
     def _update(self) -> None:
         for boxes, preset in ((self.free, _FREE), (self.sweep, _SWEEP)):

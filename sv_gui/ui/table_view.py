@@ -3,7 +3,7 @@
 import html
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
 from sv_gui.export.tables import Cell, Table, cell_text
@@ -43,6 +43,14 @@ class TableView(QTableWidget):
                 for column, cell in enumerate(row):
                     self._show_cell(at, column, cell, numeric=table.headings[column] in table.numeric)
         self._rows = list(table.rows)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.PaletteChange:
+            for at, row in enumerate(self._rows):
+                for column, cell in enumerate(row):
+                    if not isinstance(cell, str) and (item := self.item(at, column)):
+                        item.setForeground(tone_colour(cell.tone))
+        super().changeEvent(event)
 
     def _show_headings(self, table: Table) -> None:
         self._headings, self._rows = list(table.headings), []

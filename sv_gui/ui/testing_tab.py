@@ -12,7 +12,7 @@ from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.soak import Pulse
 from sv_gui.inventory.describe import absences
 from sv_gui.inventory.scan import scan_cpu
-from sv_gui.language import _
+from sv_gui.language import _, retold
 from sv_gui.ui.accept_form import AcceptForm
 from sv_gui.ui.choices_form import ChoicesForm
 from sv_gui.ui.device_panel import DevicePanel
@@ -61,6 +61,8 @@ class TestingTab(QWidget):
         self.accept.toggled.connect(self.accept_form.setVisible)
         self.accept_form.start.clicked.connect(lambda: self._start("accept"))
         self._estimate = plain_label(muted=True)
+        # Not the ticks: by the next start, an id may name another card.
+        self.remembered = {**self.form.remembered, "heights": self.view}
         self._lay_out()
         self.devices.attach(driver)
         self.devices.rescan.clicked.connect(self.rescan)
@@ -206,11 +208,13 @@ class TestingTab(QWidget):
         }
         self.devices.show_devices(devices, [*self.history, *self._erring.values()], busy | self._busy)
         broken = [
-            _("{runtime} cannot be used in full. {cause}").format(runtime=found.runtime, cause=found.error)
+            _("{runtime} cannot be used in full. {cause}").format(runtime=found.runtime, cause=retold(found.error))
             for found in self.inventory.runtimes
             if found.error and found.installed
         ]
-        remarks = [_("Looking for accelerators…")] if self.scanning else [*broken, *absences(self.inventory)]
+        remarks = (
+            [_("Looking for accelerators…")] if self.scanning else [*broken, *map(retold, absences(self.inventory))]
+        )
         self.devices.remark.setText("\n\n".join(remarks))
         self.devices.rescan.setEnabled(not (self.running or self.scanning))
         for button in (self.test_all, self.test_chosen, *self._studies):

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, QTimer, QUrl
+from PySide6.QtCore import QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QIcon, QPaintEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -22,14 +22,15 @@ from PySide6.QtWidgets import (
 from sv_gui.evidence.record import Record
 from sv_gui.evidence.standing import Tone, is_decisive, record_headline
 from sv_gui.language import _
-from sv_gui.store.settings import read_settings, update_settings
+from sv_gui.store.settings import Settings, read_settings, update_settings
 from sv_gui.ui.banner import Banner
 from sv_gui.ui.devices_tab import DevicesTab
 from sv_gui.ui.driver import Driver
-from sv_gui.ui.file_dialogs import ask_for_files, documents_folder
+from sv_gui.ui.file_dialogs import ask_for_files, why_not_written
 from sv_gui.ui.lazy_tab import LazyTab
 from sv_gui.ui.progress_bar import ProgressBar
 from sv_gui.ui.record_tab import RecordTab
+from sv_gui.ui.remembering import Controls, restore, state_of
 from sv_gui.ui.settings_button import SettingsButton
 from sv_gui.ui.shortcuts import add_shortcuts
 from sv_gui.ui.tab_order import follow_layout
@@ -41,7 +42,9 @@ if TYPE_CHECKING:
     from sv_gui.ui.plans.dialog import PlanDialog
 
 _ICON = Path(__file__).parents[1] / "resources/icons/sv-gui.svg"
-_FORMATS = {"Report, with its record inside (*.html)": "html", "Record (*.json)": "json"}
+_SIZE = QSize(1320, 880)
+# Room for a title bar and borders, whose size is known only once the window is on the screen.
+_FRAME = QSize(16, 48)
 
 
 class MainWindow(QWidget):
@@ -55,6 +58,10 @@ class MainWindow(QWidget):
         # Runs that exist only in memory, because their folder could not be written.
         self._unsaved: list[Record] = []
         self._warned_of_loss = False
+        # The controls whose state outlives the window, by page.
+        self._remembered: dict[str, Controls] = {}
+        self.opened: dict[RecordTab, Path] = {}
+        self.reopens = False
         self.dialog: QFileDialog | None = None
         self.plans: PlanDialog | None = None
         self.testing, self.banner, self.progress = TestingTab(self.driver), Banner(), ProgressBar()
@@ -65,11 +72,11 @@ class MainWindow(QWidget):
         self.plan_button, self.settings = QPushButton(_("Plan…")), SettingsButton(settings, self.banner)
         self.plan_button.setToolTip(_("Save the current choices, with what you expect of them, or run saved ones"))
         self._lay_out()
-        # Qt moves the window onto a screen that is still there, and ignores what it cannot read.
-        self.restoreGeometry(settings.geometry)
-        self.testing.form.restore(settings.choices)
-        if len(settings.heights) == self.testing.view.count() and all(settings.heights):
-            self.testing.view.setSizes(list(settings.heights))
+        self._place(settings.geometry)
+        self._recall(settings, "test", self.testing)
+        self.testing.form.unfold_if_unusual()
+        for name, tab in {"selector": self.selector, "models": self.models, "records": self.records}.items():
+            tab.built.connect(partial(self._recall, settings, name))
         self._connect()
         self._update_export()
 
@@ -105,7 +112,19 @@ class MainWindow(QWidget):
         layout.addWidget(self.banner)
         layout.addWidget(self.tabs, 1)
         layout.addWidget(self.progress)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1320, 880)))
+        layout.setContentsMargins(6, 6, 6, 6)
+        layout.setSpacing(4)
+
+    def _place(self, geometry: bytes) -> None:
+        # Qt moves the window onto a screen that is still there, and ignores what it cannot read.
+        if not self.restoreGeometry(geometry):
+            self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
+            if self.width() < _SIZE.width():
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+
+    def _recall(self, settings: Settings, name: str, page: QWidget) -> None:
+        self._remembered[name] = getattr(page, "remembered", {})
+        restore(self._remembered[name], settings.choices.get(name, {}))
 
     def _connect(self) -> None:
         driver, testing = self.driver, self.testing
@@ -115,6 +134,7 @@ class MainWindow(QWidget):
         self.export_button.clicked.connect(self._export_current)
         self.plan_button.clicked.connect(self._show_plans)
         self.settings.theme_chosen.connect(self._themer.choose)
+        self.settings.reopening_wanted.connect(self._reopen)
         self.progress.stop.clicked.connect(driver.stop)
         testing.started.connect(self._on_started)
         testing.refused.connect(self.banner.tell)
@@ -126,6 +146,7 @@ class MainWindow(QWidget):
         driver.finished.connect(self._on_finished)
         driver.recovered.connect(self._on_recovered)
         driver.failed.connect(self.banner.tell)
+        driver.machine_changed.connect(self._name_machine)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._painted:
@@ -153,12 +174,16 @@ class MainWindow(QWidget):
             self.driver.close()
 
     def _remember(self) -> None:
+        # A page that was never shown keeps what it had.
+        choices = read_settings().choices | {name: state_of(controls) for name, controls in self._remembered.items()}
         with suppress(OSError):
-            update_settings(
-                geometry=bytes(self.saveGeometry().data()),
-                heights=tuple(self.testing.view.sizes()),
-                choices=self.testing.form.remembered(),
-            )
+            update_settings(geometry=bytes(self.saveGeometry().data()), choices=choices)
+
+    def _reopen(self) -> None:
+        if self.testing.running:
+            self.banner.tell(_("A run is going on. Wait for it, or stop it."), Tone.DOUBT, (_("Restart"), self._reopen))
+        else:
+            self.reopens = self.close()
 
     def _show_plans(self) -> "PlanDialog":
         from sv_gui.ui.plans.dialog import PlanDialog
@@ -167,9 +192,14 @@ class MainWindow(QWidget):
         if self.plans is None:
             self.plans = PlanDialog(self, self.driver, self.testing, plan_sources(self))
             self.plans.accepted.connect(lambda: self.tabs.setCurrentWidget(self.testing))
+        if (page := self.tabs.currentWidget()) in (self.selector, self.models):
+            self.plans.offer("select" if page is self.selector else "model")
         self.plans.show()
         self.plans.activateWindow()
         return self.plans
+
+    def _name_machine(self) -> None:
+        self.setWindowTitle(f"SV GUI – {self.driver.host}" if self.driver.host else "SV GUI")
 
     def _show_why(self, device_id: str) -> None:
         self.tabs.setCurrentWidget(self.devices)
@@ -188,13 +218,13 @@ class MainWindow(QWidget):
             self.progress.show_idle(_("Stopped before anything was run."))
             return
         self.last_record = run.record
-        ended = _("Finished.") if run.record.status == "complete" else _("Stopped.")
+        ended = {"complete": _("Finished."), "stopped": _("Stopped."), "interrupted": _("Interrupted.")}
         saved = _("Saved as {path}").format(path=run.path) if run.path else _("It is not saved.")
-        self.progress.show_idle(f"{ended} {saved}")
+        self.progress.show_idle(f"{ended[run.record.status]} {saved}")
         if run.save_error:
             self._unsaved.append(run.record)
             self._offer_another_place(_("{cause} It is kept in memory.").format(cause=run.save_error))
-        elif is_decisive(run.record):
+        elif is_decisive(run.record) and not run.link_error:
             verdict = record_headline(run.record)
             self.banner.tell(f"{verdict.word}. {verdict.detail}", verdict.tone)
         self._update_export()
@@ -217,11 +247,8 @@ class MainWindow(QWidget):
     def close_tab(self, index: int) -> None:
         if isinstance(page := self.tabs.widget(index), RecordTab):
             self.tabs.removeTab(index)
+            del self.opened[page]
             page.deleteLater()
-
-    def _ask(self, dialog: QFileDialog, then: Callable[[list[Path]], None]) -> None:
-        self.dialog = dialog
-        ask_for_files(dialog, then)
 
     def _choose_records(self) -> None:
         from sv_gui.store.folders import records_folder
@@ -229,7 +256,8 @@ class MainWindow(QWidget):
         kinds = _("Records, reports and plans (*.json *.html *.journal);;All files (*)")
         dialog = QFileDialog(self, _("Open"), str(records_folder()), kinds)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        self._ask(dialog, self.open_records)
+        self.dialog = dialog
+        ask_for_files(dialog, self.open_records)
 
     def open_records(self, paths: Sequence[Path]) -> None:
         for path in paths:
@@ -241,32 +269,31 @@ class MainWindow(QWidget):
         elif isinstance(opened, Exception):
             self.banner.tell(str(opened))
         else:
-            self.tabs.setCurrentIndex(self.tabs.addTab(RecordTab(*opened), path.name.replace("&", "&&")))
+            self.opened[page := RecordTab(*opened)] = path
+            self.tabs.setCurrentIndex(self.tabs.addTab(page, path.name.replace("&", "&&")))
 
     def _export_current(self) -> None:
         if record := self._current_record():
             self._choose_target(record)
 
     def _choose_target(self, record: Record) -> None:
-        dialog = QFileDialog(self, "Export", str(documents_folder()), ";;".join(_FORMATS))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("html")
-        dialog.selectFile("sv-gui-" + "".join(filter(str.isalnum, record.started[:19])))
-        dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(_FORMATS[name]))
-        self._ask(dialog, lambda paths: self._export(record, paths[0]))
+        from sv_gui.ui.export_dialog import ask_export
 
-    def _export(self, record: Record, path: Path) -> None:
-        from sv_gui.api import export_to
+        self.dialog = ask_export(self, record, partial(self._export, record))
 
-        self.driver.in_background(partial(export_to, record, path), partial(self._on_exported, record, path))
+    def _export(self, record: Record, path: Path, write: Callable[[], Path]) -> None:
+        self.driver.in_background(write, partial(self._on_exported, record, path))
 
     def _on_exported(self, record: Record, path: Path, outcome: Path | Exception) -> None:
         if isinstance(outcome, Exception):
-            why = f"{path} could not be written: {outcome.strerror}." if isinstance(outcome, OSError) else str(outcome)
+            why = why_not_written(path, outcome)
             self.banner.tell(why, Tone.BAD, (_("Save elsewhere…"), partial(self._choose_target, record)))
             return
-        self._unsaved = [other for other in self._unsaved if other is not record]
-        self.banner.tell(f"Exported to {path}", Tone.NEUTRAL, ("Show", partial(_show_file, path)))
+        # Any other format leaves out most of the record.
+        if path.suffix.lower() in (".json", ".html"):
+            self._unsaved = [other for other in self._unsaved if other is not record]
+        told = _("Exported to {path}").format(path=path)
+        self.banner.tell(told, Tone.NEUTRAL, (_("Show"), partial(_show_file, path)))
 
 
 def _load_verified(path: Path) -> tuple[Record, list[str]] | None:

@@ -1,6 +1,6 @@
 """Saves the current choices as a plan, opens one, and runs it. It blocks nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,24 +22,22 @@ from sv_gui.api.plans import load_plan, make_plan, save_plan, study_of
 from sv_gui.evidence.expectations import MARGIN, expectations_like
 from sv_gui.evidence.record import Expectation
 from sv_gui.evidence.standing import Tone
-from sv_gui.language import _
-from sv_gui.store.plan_file import MAX_EXPECTATIONS, Plan, read_expectations
+from sv_gui.language import _, retold
 from sv_gui.operations.signatures import SIGNATURES
+from sv_gui.store.plan_file import MAX_EXPECTATIONS, Plan, read_expectations
 from sv_gui.ui.banner import Banner
 from sv_gui.ui.driver import Driver
-from sv_gui.ui.file_dialogs import ask_for_files, documents_folder
+from sv_gui.ui.file_dialogs import ask_for_files, documents_folder, why_not_written
 from sv_gui.ui.inspector.labels import heading, plain_label
 from sv_gui.ui.plans.expectation_row import ExpectationRow
-from sv_gui.ui.plans.sources import Sources
+from sv_gui.ui.plans.sources import Source
 from sv_gui.ui.properties import having
 from sv_gui.ui.tab_order import follow_layout
 from sv_gui.ui.testing_tab import TestingTab
 
-_FROM_FILE = "file"
-
 
 class PlanDialog(QDialog):
-    def __init__(self, parent: QWidget, driver: Driver, testing: TestingTab, sources: Sources) -> None:
+    def __init__(self, parent: QWidget, driver: Driver, testing: TestingTab, sources: Sequence[Source]) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Plan"))
         self._driver, self._testing, self._sources = driver, testing, sources
@@ -47,8 +45,8 @@ class PlanDialog(QDialog):
         self.rows: list[ExpectationRow] = []
         self.dialog: QFileDialog | None = None
         self.source, self.summary, self.banner = QComboBox(), plain_label(muted=True), Banner()
-        for study, (title, _options) in sources.items():
-            self.source.addItem(_("{study}, with the window's current choices").format(study=title), study)
+        for source in sources:
+            self.source.addItem(_("{study}, with the window's current choices").format(study=source.title))
         self._none = plain_label(
             _("None yet. Without any, a run passes when all that it tests is verified."), muted=True
         )
@@ -100,10 +98,17 @@ class PlanDialog(QDialog):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() is QEvent.Type.ActivationChange:
             self._show_summary()
+        super().changeEvent(event)
 
     def _without_expectations(self) -> Plan:
-        study = self.source.currentData()
-        return self._opened if study == _FROM_FILE else make_plan(study, **self._sources[study][1]())
+        # After the window's own comes the file that was opened.
+        if self.source.currentIndex() == len(self._sources):
+            return self._opened
+        source = self._sources[self.source.currentIndex()]
+        return make_plan(source.study, **source.options())
+
+    def offer(self, study: str) -> None:
+        self.source.setCurrentIndex([source.study for source in self._sources].index(study))
 
     def _plan(self) -> Plan | None:
         """None if it could not be run, and then the banner says why."""
@@ -118,7 +123,7 @@ class PlanDialog(QDialog):
         try:
             plan = self._without_expectations()
         except ValueError as error:
-            self.summary.setText(str(error))
+            self.summary.setText(retold(str(error)))
             return
         values = {name: value if isinstance(value, list | tuple) else [value] for name, value in plan.options.items()}
         parts = [f"{name}: {', '.join(map(str, listed))}" for name, listed in values.items()]
@@ -146,6 +151,8 @@ class PlanDialog(QDialog):
 
     def _remove(self, row: ExpectationRow) -> None:
         self.rows.remove(row)
+        # Or the keyboard would lose its place.
+        self.add.setFocus()
         row.hide()
         row.deleteLater()
         self._on_rows_changed()
@@ -173,8 +180,8 @@ class PlanDialog(QDialog):
             return
         self._opened, self._path = plan, path
         self.banner.hide()
-        self.source.removeItem(self.source.findData(_FROM_FILE))
-        self.source.addItem(_("The choices in {file}").format(file=path.name), _FROM_FILE)
+        self.source.removeItem(len(self._sources))
+        self.source.addItem(_("The choices in {file}").format(file=path.name))
         self.source.setCurrentIndex(self.source.count() - 1)
         for row in list(self.rows):
             self._remove(row)
@@ -192,16 +199,16 @@ class PlanDialog(QDialog):
     def _save(self, plan: Plan, path: Path) -> None:
         self._driver.in_background(partial(save_plan, plan, path), partial(self._on_saved, path))
 
-    def _on_saved(self, path: Path, outcome: Path | OSError) -> None:
-        if isinstance(outcome, OSError):
-            self.banner.tell(_("{path} could not be written: {cause}.").format(path=path, cause=outcome.strerror))
+    def _on_saved(self, path: Path, outcome: Path | Exception) -> None:
+        if isinstance(outcome, Exception):
+            self.banner.tell(why_not_written(path, outcome))
         else:
             self._path = path
             self.banner.tell(_("Saved as {path}").format(path=path), Tone.NEUTRAL)
 
     def _run(self) -> None:
         if self._testing.running:
-            self.banner.tell(_("Another run is going on. Wait for it, or stop it."), Tone.DOUBT)
+            self.banner.tell(_("A run is going on. Wait for it, or stop it."), Tone.DOUBT)
         elif plan := self._plan():
             self._testing.conduct(study_of(plan))
             self.banner.hide()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QToolButton, QWidget
 
-from sv_gui.engine.expecting import rate_parts, written_expectation
+from sv_gui.engine.expecting import PREFIXES, rate_parts, units_of, written_expectation
 from sv_gui.evidence.record import Expectation
 from sv_gui.language import _
 from sv_gui.operations.formats import FORMATS
@@ -21,7 +21,7 @@ class ExpectationRow(QWidget):
     def __init__(self, expected: Expectation, device_ids: Sequence[str]) -> None:
         super().__init__()
         # A file's number stays as it was written, unrounded, until the user changes it.
-        self._number, unit = rate_parts(expected.rate) if expected.rate else ("", "TFLOP/s")
+        self._number, unit = rate_parts(expected.rate) if expected.rate else ("", "GFLOP/s")
         kinds = {"gpu": _("every GPU"), "tpu": _("every TPU"), "npu": _("every NPU")}
         self.device = _choice(_("Device"), kinds, device_ids, expected.device)
         self.operation = _choice(_("Operation"), {None: _("each operation")}, list(SIGNATURES), expected.operation)
@@ -39,12 +39,19 @@ class ExpectationRow(QWidget):
         self.least.setAccelerated(True)
         self.least.valueChanged.connect(self._on_rate_changed)
         self.unit.setEnabled(bool(self._number))
+        for box in (self.operation, self.dtype):
+            box.currentIndexChanged.connect(self._fit_unit)
         self.remove = having(QToolButton(), text=_("Remove"), accessibleName=_("Remove this expectation"))
         self.remove.clicked.connect(self.removed)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.device, self.operation, self.dtype, self.least, self.unit, self.remove):
             layout.addWidget(widget, int(widget is self.least))
+
+    def _fit_unit(self) -> None:
+        fitting = units_of(self.operation.currentData(), self.dtype.currentData())
+        if self.unit.currentData()[:-2].lstrip("".join(PREFIXES)) not in fitting:
+            self.unit.setCurrentText(f"G{fitting[-1]}/s")
 
     def _on_rate_changed(self, value: float) -> None:
         self._number = f"{value:.2f}" if value else ""
