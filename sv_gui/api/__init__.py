@@ -1,9 +1,12 @@
 """What scripts, the command line and the window can do. `import sv_gui` offers the same names."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from sv_gui.api.plans import load_plan, make_plan, run_plan, save_plan
 from sv_gui.api.records import export_to, load, load_verified, verify
 from sv_gui.api.runs import Run
-from sv_gui.api.studies import accept, devices, peak, run, selftest, soak, units
+from sv_gui.api.studies import accept, devices, peak, run, select, selftest, soak, units
 from sv_gui.engine.bench import Listener
 from sv_gui.engine.host import Host, HostError
 from sv_gui.engine.lab import Lab
@@ -11,6 +14,9 @@ from sv_gui.evidence.record import Record, Result
 from sv_gui.store.plan_file import Plan
 from sv_gui.store.record_file import DamagedRecord, NotARecord, RecordError
 from sv_gui.studies.verify import Audit
+
+if TYPE_CHECKING:
+    from sv_gui.api.selector import Refused, Selector, Weights
 
 __all__ = [
     "Audit",
@@ -23,8 +29,11 @@ __all__ = [
     "Plan",
     "Record",
     "RecordError",
+    "Refused",
     "Result",
     "Run",
+    "Selector",
+    "Weights",
     "accept",
     "devices",
     "export_to",
@@ -36,8 +45,16 @@ __all__ = [
     "run",
     "run_plan",
     "save_plan",
+    "select",
     "selftest",
     "soak",
     "units",
     "verify",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The Selector brings NumPy, which nothing else needs in the caller's process."""
+    if name in ("Refused", "Selector", "Weights"):
+        return getattr(import_module("sv_gui.api.selector"), name)
+    raise AttributeError(f"module 'sv_gui.api' has no attribute {name!r}")

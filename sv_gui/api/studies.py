@@ -64,5 +64,13 @@ def accept(**options: Any) -> Run:
     return _conduct_named("accept", options)
 
 
+def select(**options: Any) -> Run:
+    """Calibrates the Selector, and tries it on made-up requests.
+
+    Options: op, dtype, device, runtime, requests, size, operands, to, threads, seed.
+    """
+    return _conduct_named("select", options)
+
+
 def _conduct_named(name: str, options: dict[str, Any]) -> Run:
     return conduct_with(partial(study_named, name), options)

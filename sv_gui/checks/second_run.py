@@ -32,18 +32,19 @@ def compare_runs(problem: Problem, inputs: Inputs, first: Array, second: Array, 
             places, both = places[largest], both[:, largest]
         rows, columns = np.divmod(places + piece.start * problem.columns, problem.columns)
         parts = row_slices(len(places), problem.terms)
-        return differing, worst_of(_settled(problem, inputs, both[:, p], rows[p], columns[p]) for p in parts)
+        return differing, worst_of(settled(problem, inputs, both[:, p], rows[p], columns[p]) for p in parts)
 
     found = spread(settle, pieces)
-    settled = [deviation for _, deviation in found if deviation is not None]
+    deviations = [deviation for _, deviation in found if deviation is not None]
     return ShiftCheck(
         outputs=first.size,
         differing=sum(count for count, _ in found),
-        settled=worst_of(settled) if settled else None,
+        settled=worst_of(deviations) if deviations else None,
     )
 
 
-def _settled(problem: Problem, inputs: Inputs, got: Array, rows: Array, columns: Array) -> Deviation:
+def settled(problem: Problem, inputs: Inputs, got: Array, rows: Array, columns: Array) -> Deviation:
+    """`got` has a row of answers for each run."""
     expected = problem.reference_at(inputs, rows, columns)
     errors = errors_between(got, expected.values, problem.output.element).max(axis=0)
     return worst(errors, problem.tolerance.for_elements(expected.term_squares, expected.values), rows, columns)

@@ -70,12 +70,12 @@ def choose(
     operations, dtypes = _names(op), _names(dtype)
     choices = Choices(
         devices=tuple(dict.fromkeys(device_named(name) for name in _names(device) if name != ALL)),
-        runtimes=tuple(map(_runtime, _names(runtime))),
+        runtimes=tuple(map(runtime_named, _names(runtime))),
         operations=tuple(SIGNATURES if ALL in operations else {signature_named(n).name: 0 for n in operations}),
         dtypes=tuple(FORMATS if ALL in dtypes else {format_named(name).name: 0 for name in dtypes}),
         sizes=_sizes(size),
-        threads=None if threads is None else _whole(N_("The number of threads"), threads, 1, MAX_THREADS),
-        seed=_whole(N_("The seed"), seed, 0, MAX_SEED),
+        threads=None if threads is None else whole_number(N_("The number of threads"), threads, 1, MAX_THREADS),
+        seed=whole_number(N_("The seed"), seed, 0, MAX_SEED),
         seconds=_span(N_("The time to measure"), seconds, MAX_SECONDS),
         time_limit_s=_span(N_("The time limit"), time_limit, MAX_SECONDS),
         contrast=_switch(N_("The contrast with the CPU"), contrast),
@@ -103,7 +103,7 @@ def device_named(name: str) -> str:
     return "cpu" if compact == "cpu0" else compact
 
 
-def _runtime(name: str) -> str:
+def runtime_named(name: str) -> str:
     name = "torch" if name == "pytorch" else name
     if name not in RUNTIMES:
         raise ValueError(N_(f"Unknown runtime {name!r}. Choose from {', '.join(CORE + OPTIONAL)}."))
@@ -138,7 +138,7 @@ def _switch(what: str, value: object) -> bool:
     return _SWITCH[word]
 
 
-def _whole(what: str, value: int, lowest: int, highest: int) -> int:
+def whole_number(what: str, value: int, lowest: int, highest: int) -> int:
     if not (lowest <= (number := _number(value)) <= highest and number.is_integer()):
         raise ValueError(N_(f"{what} must be a whole number from {lowest} to {highest:,}, not {value!r}."))
     return int(number)
@@ -163,6 +163,6 @@ def expect(model: str | None = None, count: int | None = None, memory_gb: float 
         raise ValueError(N_(f"The expected model must be one name, not {model!r}."))
     return Expected(
         model=" ".join(str(model or "").split())[:200] or None,
-        count=None if count is None else _whole(N_("The expected count"), count, 1, 4096),
+        count=None if count is None else whole_number(N_("The expected count"), count, 1, 4096),
         memory_gb=None if memory_gb is None else float(memory_gb),
     )

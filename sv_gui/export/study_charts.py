@@ -5,6 +5,7 @@ from functools import partial
 from sv_gui.evidence.quantities import rate
 from sv_gui.evidence.record import Record
 from sv_gui.export import chart_data, svg
+from sv_gui.export.selector_charts import selector_charts
 from sv_gui.language import _
 
 
@@ -16,6 +17,9 @@ def study_charts(record: Record) -> list[svg.Chart]:
         for experiment in record.experiments
         if (lines := chart_data.gain_lines(experiment, results))
     ]
+    for experiment in record.experiments:
+        if experiment.selection:
+            charts += selector_charts(experiment.selection)
     if runs := chart_data.soak_runs(results):
         charts += svg.soak_charts(runs)
     charts += [

@@ -6,6 +6,7 @@ from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.export import load_tables, tables
 from sv_gui.export.compare_tables import compare_tables
+from sv_gui.export.expectation_table import expectation_table
 from sv_gui.export.model_tables import model_tables
 from sv_gui.export.selector_tables import selector_tables
 
@@ -19,7 +20,7 @@ def study_tables(experiment: Experiment, devices: Sequence[Device], results: Seq
     elif experiment.kind == "selftest":
         found = [tables.selftest_table(results)]
     elif experiment.kind == "select":
-        found = selector_tables(experiment, results)
+        found = selector_tables(experiment)
     elif experiment.kind == "model":
         found = model_tables(experiment, results)
     elif experiment.kind == "compare":
@@ -31,4 +32,6 @@ def study_tables(experiment: Experiment, devices: Sequence[Device], results: Seq
             load_tables.soak_table(results),
             load_tables.mismatch_table(results),
         ]
+    if experiment.expectations:
+        found.insert(0, expectation_table(experiment, devices, results))
     return [table for table in found if table.rows]

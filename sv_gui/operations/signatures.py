@@ -42,6 +42,11 @@ class Signature:
     def is_product(self) -> bool:
         return self.operations is not None
 
+    @property
+    def takes_weights(self) -> bool:
+        """Whether it has operands after the first."""
+        return len(self.shapes(*self.from_side(1))) > 2
+
     def tensors(self, shape: Shape, form: Format) -> tuple[list[Tensor], Tensor]:
         first, *others, output = self.shapes(*shape)
         inputs = [Tensor(first, form.left), *(Tensor(other, form.right) for other in others)]

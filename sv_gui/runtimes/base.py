@@ -51,6 +51,10 @@ class Placed(ABC):
     def upload(self) -> None:  # noqa: B027
         """Starts sending `inputs` to the device."""
 
+    def upload_first(self) -> None:
+        """The other inputs have not changed. A runtime that cannot keep them sends them again."""
+        self.upload()
+
     def prepare(self) -> None:  # noqa: B027
         """Compiles or records the call. It runs once, after the first upload."""
 

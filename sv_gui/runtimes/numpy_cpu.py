@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import UnitEvidence, Witness
 from sv_gui.evidence.hardware import Offer, Route, RuntimeReport, Sighting
 from sv_gui.evidence.vocabulary import DeviceKind, Support
-from sv_gui.operations.chunks import Array, blas
+from sv_gui.operations.chunks import blas
+from sv_gui.operations.numpy_calls import numpy_call
 from sv_gui.operations.problem import Problem
 from sv_gui.protocol.variants import STOCK
 from sv_gui.runtimes.base import Placed, Runtime, Unsupported
@@ -28,22 +28,6 @@ OFFERS = {
     "sum": _ANY,
     "copy": _ANY | {"fp16": _NATIVE},
 }
-
-
-def numpy_call(operation: str, inputs: list[Array], output: Array) -> tuple[str, Callable[[], object]]:
-    def multiply_add() -> None:
-        np.add(np.multiply(inputs[0], inputs[1], out=output), inputs[2], out=output)
-
-    match operation:
-        case "matmul" | "bmm":
-            return "numpy.matmul", partial(np.matmul, inputs[0], inputs[1].swapaxes(-1, -2), out=output)
-        case "add":
-            return "numpy.add", partial(np.add, inputs[0], inputs[1], out=output)
-        case "fma":
-            return "numpy.multiply, then numpy.add", multiply_add
-        case "sum":
-            return "numpy.sum", partial(np.sum, inputs[0], 1, output.dtype, output, keepdims=True)
-    return "numpy.copyto", partial(np.copyto, output, inputs[0])
 
 
 def numpy_versions() -> dict[str, str]:

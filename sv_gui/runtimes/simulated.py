@@ -15,11 +15,12 @@ from sv_gui.evidence.facts import Activity, Kernel, UnitEvidence, Witness
 from sv_gui.evidence.hardware import Route, RuntimeReport, Sighting
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.operations.chunks import Array, as_words, blas
+from sv_gui.operations.numpy_calls import numpy_call
 from sv_gui.operations.problem import Problem
 from sv_gui.protocol.messages import SIMULATED_DEVICES
 from sv_gui.runtimes.base import Placed, Runtime
 from sv_gui.runtimes.host import HostPlaced, allocate
-from sv_gui.runtimes.numpy_cpu import OFFERS, numpy_call, numpy_versions
+from sv_gui.runtimes.numpy_cpu import OFFERS, numpy_versions
 
 _MEMORY_BYTES = 2**28
 # Slower than any host, so that the made-up clock never claims less time than has passed.
@@ -54,6 +55,9 @@ class SimulatedPlaced(HostPlaced):
 
     def upload(self) -> None:
         self._enqueue("upload", lambda: list(map(np.copyto, self._operands, self.inputs)))
+
+    def upload_first(self) -> None:
+        self._enqueue("upload", lambda: np.copyto(self._operands[0], self.inputs[0]))
 
     def call(self) -> None:
         self._enqueue("kernel", self._compute)

@@ -24,6 +24,7 @@ OPTIONS = {
     "peak": (*_SHARED, "runtime", "dtype", "seconds"),
     "soak": (*_SHARED, "runtime", "op", "dtype", "size", "seconds", "memory_percent"),
     "accept": (*_SHARED, "dtype", "seconds", "memory_percent", "model", "count", "memory_gb"),
+    "select": (*_SHARED, "runtime", "op", "dtype", "size", "requests", "operands", "to"),
 }
 
 
@@ -34,6 +35,11 @@ def study_named(name: str, options: dict[str, Any]) -> Study:
     if unknown := [option for option in options if option not in OPTIONS[name]]:
         raise ValueError(N_(f"{name} has no option {unknown[0]!r}. It takes {', '.join(OPTIONS[name])}."))
     options = dict(options)
+    if name == "select":
+        # It brings NumPy, which no other study needs in the caller's process.
+        from sv_gui.studies.select import select_options, select_study
+
+        return partial(select_study, *select_options(options))
     clock = str(options.pop("clock", "device"))
     expected = expect(*(options.pop(option, None) for option in ("model", "count", "memory_gb")))
     choices = choose(**options)

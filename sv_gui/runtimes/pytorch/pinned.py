@@ -9,6 +9,8 @@ from sv_gui.operations.signatures import Tensor
 from sv_gui.runtimes.host import aligned_bytes, view_as
 
 _SMALLEST_BYTES = 2**22
+# cudaHostRegisterPortable: locked for every GPU, not only the current one.
+_PORTABLE = 1
 
 
 class PinnedBuffers:
@@ -28,7 +30,7 @@ class PinnedBuffers:
             raw = aligned_bytes(size, mmap.PAGESIZE)
             # Many threads touch fresh pages far faster than the driver's one.
             fill_bytes(raw, 0)
-            torch.cuda.check_error(torch.cuda.cudart().cudaHostRegister(raw.ctypes.data, size, _PORTABLE))
+            pin(raw)
             self._buffers[role] = raw
         return view_as(self._buffers[role], tensor)
 
@@ -37,10 +39,13 @@ class PinnedBuffers:
             self._release(role)
 
     def _release(self, role: int) -> None:
-        torch.cuda.synchronize()
-        torch.cuda.check_error(torch.cuda.cudart().cudaHostUnregister(self._buffers[role].ctypes.data))
-        del self._buffers[role]
+        unpin(self._buffers.pop(role))
 
 
-# cudaHostRegisterPortable: locked for every GPU, not only the current one.
-_PORTABLE = 1
+def pin(raw: Array) -> None:
+    torch.cuda.check_error(torch.cuda.cudart().cudaHostRegister(raw.ctypes.data, raw.size, _PORTABLE))
+
+
+def unpin(raw: Array) -> None:
+    torch.cuda.synchronize()
+    torch.cuda.check_error(torch.cuda.cudart().cudaHostUnregister(raw.ctypes.data))

@@ -1,0 +1,1 @@
+"""Directs requests among verified devices, by their predicted total time."""

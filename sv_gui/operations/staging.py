@@ -1,0 +1,86 @@
+"""A request's operands and output, one after another in a transfer buffer."""
+
+import math
+import weakref
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from sv_gui.evidence.case import Shape
+from sv_gui.operations.chunks import MAX_THREADS, Array, host_threads
+from sv_gui.operations.problem import Problem
+from sv_gui.operations.signatures import Tensor
+
+# Libraries choose their kernels by alignment, up to this.
+_ALIGNMENT = 1024
+_SMALLEST_BUFFER_BYTES = 2**24
+# Waking a thread costs about as much as copying this.
+_PIECE_BYTES = 2**21
+# The system allocator reuses smaller blocks by itself.
+_RECYCLED_FROM_BYTES = 2**20
+
+
+def _padded_bytes(tensor: Tensor) -> int:
+    return -(-tensor.size_bytes // _ALIGNMENT) * _ALIGNMENT
+
+
+def buffer_bytes(problem: Problem) -> int:
+    """With room to spare, since a larger buffer has to be mapped and pinned again."""
+    needed = sum(map(_padded_bytes, (*problem.inputs, problem.output)))
+    step = max(_SMALLEST_BUFFER_BYTES, 1 << needed.bit_length() >> 3)
+    return -(-needed // step) * step
+
+
+def views(buffer: Array, problem: Problem, flipped: Sequence[bool]) -> list[Array]:
+    """The place of each operand that is sent, and then the output's."""
+    found, start = [], 0
+    for tensor, flip in zip((*problem.inputs[: len(flipped)], problem.output), (*flipped, False), strict=True):
+        *batch, rows, columns = tensor.shape
+        stored = np.ndarray((*batch, columns, rows) if flip else tensor.shape, tensor.element.storage, buffer, start)
+        found.append(stored.mT if flip else stored)
+        start += _padded_bytes(tensor)
+    return found
+
+
+def is_flipped(operand: Array) -> bool:
+    """Such an operand crosses as it lies: transposing it on the host would cost more than the product."""
+    return abs(operand.strides[-1]) > abs(operand.strides[-2]) and not operand.flags.c_contiguous
+
+
+def copy_array(target: Array, source: Array) -> None:
+    """Of any strides, on as many threads as its size repays."""
+    if is_flipped(target):
+        target, source = target.mT, source.mT
+    count = min(MAX_THREADS, target.nbytes // _PIECE_BYTES)
+    if count < 2:
+        np.copyto(target, source)
+        return
+    axis = next((axis for axis, length in enumerate(target.shape) if length >= count), 0)
+    (own_target, *targets), (own_source, *sources) = (np.array_split(a, count, axis) for a in (target, source))
+    others = host_threads().map(np.copyto, targets, sources)
+    np.copyto(own_target, own_source)
+    list(others)
+
+
+class Outputs:
+    """New arrays that reuse the memory of those the caller has dropped: fresh pages cost more than the copy."""
+
+    def __init__(self) -> None:
+        # At most one block of each power of two.
+        self._spare: dict[int, Array] = {}
+
+    def new(self, shape: Shape, dtype: DTypeLike, size_bytes: int) -> Array:
+        if size_bytes < _RECYCLED_FROM_BYTES:
+            return np.empty(shape, dtype)
+        power = (size_bytes - 1).bit_length()
+        if (block := self._spare.pop(power, None)) is None:
+            block = np.empty(1 << power, np.uint8)
+        # Every view of this array refers to it, and not to the block.
+        lent = np.frombuffer(block.data, dtype, math.prod(shape))
+        weakref.finalize(lent, self._spare.__setitem__, power, block).atexit = False
+        return lent.reshape(shape)
+
+    def release(self) -> None:
+        self._spare.clear()
+        self._spare = {}
