@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 ENGLISH = "en"
 # Each under its own name, so that whoever needs it can find it.
 LANGUAGES = {ENGLISH: "English", "es": "Español (traducido por un modelo)"}
+THOUSANDS_SPACE = "\u202f"
 CATALOGUES = Path(__file__).parent / "resources" / "locale"
 # Windows names its locales in English.
 _NAMES = {"en": "en", "english": "en", "inglés": "en", "es": "es", "spanish": "es", "español": "es", "espanol": "es"}
@@ -105,4 +106,9 @@ def _translations(code: str) -> gettext.NullTranslations:
 def _phrasebook(code: str) -> "Phrasebook":
     from sv_gui.phrasebook import Phrasebook
 
-    return Phrasebook({entry.msgid: entry.msgstr for entry in _catalogue(code).translated_entries() if entry.msgstr})
+    messages = {}
+    for entry in _catalogue(code).translated_entries():
+        messages[entry.msgid] = entry.msgstr or entry.msgstr_plural[0]
+        if entry.msgid_plural:
+            messages[entry.msgid_plural] = entry.msgstr_plural[1]
+    return Phrasebook(messages, THOUSANDS_SPACE)

@@ -7,8 +7,10 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
-_FIELD = re.compile(r"\{\d+\}")
+_FIELD = re.compile(r"(?<!\{)\{(\w+)[^{}]*\}")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 # From the widest join to the narrowest.
 _JOINS = (re.compile(r"(?<=[.?])(\s+)"), re.compile(r"(; )"), re.compile(r"(: )"), re.compile(r"(, | · )"))
 # Anything longer is a log or a dump, and no message of ours.
@@ -18,12 +20,20 @@ _MOST_PARTS = 12
 _DISTINCTIVE_LETTERS = 12
 
 
+class _Pattern(NamedTuple):
+    # Before, between and after its fields.
+    literals: list[str]
+    names: list[str]
+    told: str
+
+
 class Phrasebook:
-    def __init__(self, messages: Mapping[str, str]) -> None:
-        self._messages = messages
-        patterns = [(_FIELD.split(message), told) for message, told in messages.items() if _FIELD.search(message)]
+    def __init__(self, messages: Mapping[str, str], thousands: str) -> None:
+        self._messages, self._thousands = messages, thousands
+        split = [(_FIELD.split(message), told) for message, told in messages.items()]
+        patterns = [_Pattern(parts[::2], parts[1::2], told) for parts, told in split if len(parts) > 1]
         # The most specific first.
-        self._patterns = sorted(patterns, key=lambda pattern: -sum(map(len, pattern[0])))
+        self._patterns = sorted(patterns, key=lambda pattern: -sum(map(len, pattern.literals)))
         self.retell = lru_cache(8192)(self._retell)
 
     def _retell(self, text: str) -> str:
@@ -44,11 +54,14 @@ class Phrasebook:
     def _message(self, text: str) -> str | None:
         if text in self._messages:
             return self._messages[text]
-        for literals, told in self._patterns:
+        for literals, names, told in self._patterns:
             fields = _fields(text, literals) if text.startswith(literals[0]) else None
             if fields is not None and self._plausible(literals, fields):
-                return told.format(*map(self.retell, fields))
+                return self._filled(told, dict(zip(names, fields, strict=True)))
         return None
+
+    def _filled(self, told: str, fields: Mapping[str, str]) -> str:
+        return _FIELD.sub(lambda field: _THOUSANDS.sub(self._thousands, self.retell(fields[field[1]])), told)
 
     def _plausible(self, literals: list[str], fields: list[str]) -> bool:
         # A field at either end would otherwise swallow the sentences around the message.

@@ -6,12 +6,13 @@ from pathlib import Path
 from sv_gui.api.runs import PathLike, Run
 from sv_gui.evidence.record import Record
 from sv_gui.export.formats import Export
-from sv_gui.export.notebook import show_records_as_tables
+from sv_gui.export.notebook import show_as_table
 from sv_gui.language import speaking
 from sv_gui.store import journal
 from sv_gui.store.folders import write_atomically
 from sv_gui.store.record_file import (
     DamagedRecord,
+    check_file,
     read_record,
     record_link,
     sealed_page,
@@ -19,13 +20,17 @@ from sv_gui.store.record_file import (
 )
 from sv_gui.studies.verify import Audit, audit
 
-show_records_as_tables()
+show_as_table(Record, lambda record: record)
+show_as_table(Run, lambda run: run.record)
 
 
 def load(path: PathLike) -> Record:
     """Raises RecordError, saying whether the file is truncated, edited, newer or foreign."""
     path = Path(path).expanduser()
-    return journal.read_journal(path) if path.suffix == journal.SUFFIX and path.is_file() else read_record(path)
+    if path.suffix != journal.SUFFIX:
+        return read_record(path)
+    check_file(path)
+    return journal.read_journal(path)
 
 
 def record_of(source: Run | Record | PathLike) -> Record:
@@ -79,6 +84,8 @@ def export_to(
                 verifying = pool.submit(_remarks_once_verified, record, source)
                 try:
                     content = _content(record, wanted)
+                except OverflowError as error:
+                    raise DamagedRecord(f"{source} holds a number too large to be a measurement.") from error
                 finally:
                     verifying.result()
     write_atomically(path, content)

@@ -2,11 +2,18 @@
 
 from collections.abc import Sequence
 
+from sv_gui.language import ENGLISH, THOUSANDS_SPACE, current_language
+
+
+def whole(number: float) -> str:
+    """In Spanish a comma would be read as the decimal sign, so a narrow space sets off the thousands."""
+    return f"{number:,.0f}" if current_language() == ENGLISH else f"{number:,.0f}".replace(",", THOUSANDS_SPACE)
+
 
 def _scaled(value: float, steps: Sequence[tuple[float, str]]) -> str:
     size, name = next((step for step in steps if abs(value) >= 0.9995 * step[0]), steps[-1])
     scaled = value / size
-    return f"{scaled:,.0f} {name}" if abs(scaled) >= 99.95 else f"{scaled:#.3g} {name}"
+    return f"{whole(scaled)} {name}" if abs(scaled) >= 99.95 else f"{scaled:#.3g} {name}"
 
 
 def duration(seconds: float) -> str:
@@ -29,7 +36,7 @@ def memory(size_bytes: float) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{share * 100:,.0f}%" if share >= 0.1 else f"{share * 100:.2g}%"
+    return f"{whole(share * 100)}%" if share >= 0.1 else f"{share * 100:.2g}%"
 
 
 def counted(count: int, noun: str) -> str:

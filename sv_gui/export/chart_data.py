@@ -9,7 +9,7 @@ from statistics import geometric_mean
 
 from sv_gui.evidence.checks import Mismatch, SoakCheck, Window
 from sv_gui.evidence.peaks import peaks
-from sv_gui.evidence.quantities import duration, rate
+from sv_gui.evidence.quantities import duration, rate, whole
 from sv_gui.evidence.readings import Sensor
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.statistics import median_with_interval, p99_rank
@@ -23,7 +23,7 @@ COLOURS = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#7B61C4", "#8
 THROTTLED, WRONG, WARM_UP = "#E69F00", "#D62728", "#a0a8b0"
 SOAK_PANELS: tuple[tuple[str, Sensor | None, Callable[[float], str] | None], ...] = (
     (N_("Rate"), None, None),
-    (N_("Clock"), Sensor.CLOCK, lambda hertz: f"{hertz / 1e6:,.0f} MHz"),
+    (N_("Clock"), Sensor.CLOCK, lambda hertz: f"{whole(hertz / 1e6)} MHz"),
     (N_("Temperature"), Sensor.TEMPERATURE, "{:.0f} °C".format),
     (N_("Power"), Sensor.POWER, "{:.0f} W".format),
 )
@@ -173,7 +173,7 @@ def roofline(results: Sequence[Result], device: str) -> list[Line]:
 def size_ticks(lines: Sequence[Line]) -> list[tuple[float, str]]:
     """The points' own labels, or powers of ten where they have none."""
     labelled = {point.x: point.label for line in lines for point in line.points if point.label}
-    return sorted(labelled.items()) or [(10**power, f"{10**power:,}") for power in range(5)]
+    return sorted(labelled.items()) or [(10**power, whole(10**power)) for power in range(5)]
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,10 @@ def _written(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes
     return file.getvalue().encode("utf-8-sig")
 
 
+def csv_bytes(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    return _written(headings, ([_cell(value) for value in row] for row in rows))
+
+
 def results_csv(record: Record) -> bytes:
     columns = _CASE | _FIGURES
     names = {device.id: device.title for device in record.devices}
@@ -79,7 +83,7 @@ def results_csv(record: Record) -> bytes:
         for at, result in enumerate(record.results)
     )
     headings = ["record", "started", "status", "label", "device_name", *columns, "notes"]
-    return _written(headings, ([_cell(value) for value in row] for row in rows))
+    return csv_bytes(headings, rows)
 
 
 def samples_csv(record: Record) -> bytes:

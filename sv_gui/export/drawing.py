@@ -8,7 +8,7 @@ from sv_gui.evidence.standing import Tone
 
 INK, QUIET, RULE, TINT = "#1c2127", "#5b6470", "#8C96A3", "#f4f6f8"
 # On white paper.
-TONE_COLOURS = {Tone.GOOD: "#137333", Tone.BAD: "#c5221f", Tone.DOUBT: "#9a5b00", Tone.NEUTRAL: INK}
+TONE_COLOURS = {Tone.GOOD: "#187a55", Tone.BAD: "#960927", Tone.DOUBT: "#8b6303", Tone.NEUTRAL: INK}
 DOT_RADIUS = 3.5
 DASH, GAP = 4, 3
 

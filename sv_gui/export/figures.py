@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from sv_gui.evidence.quantities import duration
+from sv_gui.evidence.quantities import duration, whole
 from sv_gui.evidence.record import Result
 from sv_gui.export import svg
 from sv_gui.export.chart_data import COLOURS, SPLIT_PARTS, THROTTLED, WARM_UP, WRONG, Trace, time_split
@@ -83,7 +83,7 @@ def latency_figure(trace: Trace, height: float = svg.HEIGHT) -> Figure:
     ]
     numbers = [tick for tick in svg.round_steps(max(6, len(times))) if 1 <= tick <= len(times)]
     shapes = _axes(
-        [(to_x(number), f"{number:,.0f}") for number in numbers],
+        [(to_x(number), whole(number)) for number in numbers],
         [(to_y(tick), duration(tick) if tick else "0") for tick in y_ticks],
         bottom,
     )
@@ -108,7 +108,7 @@ def distribution_figure(trace: Trace) -> Figure:
     to_y = svg.linear_scale(0, y_ticks[-1], svg.BOTTOM, svg.TOP)
     width = (svg.RIGHT - svg.LEFT) / _BARS
     x_ticks = [low + (high - low) * share for share in (0.1, 0.3, 0.5, 0.7, 0.9)]
-    shapes = _axes([(to_x(x), duration(x)) for x in x_ticks], [(to_y(y), f"{y:,.0f}") for y in y_ticks], svg.BOTTOM)
+    shapes = _axes([(to_x(x), duration(x)) for x in x_ticks], [(to_y(y), whole(y)) for y in y_ticks], svg.BOTTOM)
     shapes += [
         Box(svg.LEFT + width * bar, to_y(count), 0.9 * width, svg.BOTTOM - to_y(count), COLOURS[0])
         for bar, count in counts.items()

@@ -7,10 +7,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sv_gui.evidence.record import Record
+from sv_gui.export.blocks import Outline
 from sv_gui.export.outline import report_outline
 from sv_gui.export.plain_text import lines_of
 from sv_gui.export.svg_image import svg_markup
-from sv_gui.language import _, current_language, ngettext
+from sv_gui.language import _, current_language
 
 
 def _without_controls(value: object) -> object:
@@ -21,14 +22,13 @@ def _without_controls(value: object) -> object:
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("sv_gui", "resources"),
-        extensions=["jinja2.ext.i18n"],
         autoescape=True,
         finalize=_without_controls,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.install_gettext_callables(_, ngettext)  # type: ignore[attr-defined]
+    environment.globals["_"] = _
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.filters["svg"] = lambda figure: Markup(svg_markup(figure.drawing, figure.caption))
     return environment
@@ -40,3 +40,8 @@ def render_template(name: str, **values: Any) -> str:
 
 def render_html(record: Record, record_link: str) -> str:
     return render_template("report.html.j2", outline=report_outline(record), id=record.id, record_link=record_link)
+
+
+def outline_html(outline: Outline) -> str:
+    """A page that carries no record, and so is never taken for one."""
+    return render_template("report.html.j2", outline=outline, record_link=None)

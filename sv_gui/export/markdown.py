@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sv_gui.evidence.record import Record
-from sv_gui.export.blocks import Block, Bullets, Cards, Facts, Figures, Fold, Grid, Heading, Paragraph
+from sv_gui.export.blocks import Block, Bullets, Cards, Facts, Figures, Fold, Grid, Heading, Outline, Paragraph
 from sv_gui.export.outline import report_outline
 from sv_gui.export.plain_text import lines_of
 from sv_gui.export.tables import Cell, cell_text
@@ -55,6 +55,9 @@ def _parts(blocks: Sequence[Block]) -> Iterator[str]:
 
 
 def render_markdown(record: Record) -> str:
-    outline = report_outline(record)
+    return outline_markdown(report_outline(record))
+
+
+def outline_markdown(outline: Outline) -> str:
     parts = [f"# {_escaped(outline.headline.word)}", _escaped(outline.byline), *_parts(outline.blocks)]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -3,8 +3,6 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 
-from msgspec import structs
-
 from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.record import Record, Result
 from sv_gui.evidence.standing import (
@@ -31,7 +29,7 @@ _STRIP_HEIGHT = 110
 
 
 def report_outline(record: Record) -> Outline:
-    record = _in_language(record)
+    record = reworded(record)
     attempted = _attempted(record)
     blocks = [
         *_verdicts(record),
@@ -49,13 +47,9 @@ def report_outline(record: Record) -> Outline:
 
 def summary_outline(record: Record) -> Outline:
     """The verdicts and the tables alone."""
-    record = _in_language(record)
+    record = reworded(record)
     blocks = [*_verdicts(record), *_studies(record), *_titled(tables.results_table(_attempted(record)))]
     return Outline(_byline(record), record_headline(record), [*blocks, *_unsupported(record)])
-
-
-def _in_language(record: Record) -> Record:
-    return structs.replace(record, results=tuple(map(reworded, record.results)))
 
 
 def _attempted(record: Record) -> list[Result]:

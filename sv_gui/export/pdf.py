@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sv_gui.evidence.record import Record
 from sv_gui.evidence.standing import Tone
-from sv_gui.export.blocks import Block, Bullets, Card, Cards, Facts, Figures, Fold, Grid, Heading, Paragraph
+from sv_gui.export.blocks import Block, Bullets, Card, Cards, Facts, Figures, Fold, Grid, Heading, Outline, Paragraph
 from sv_gui.export.drawing import INK, QUIET, RULE, TINT, TONE_COLOURS, Box, Drawing, Figure
 from sv_gui.export.lettering import width_of
 from sv_gui.export.outline import report_outline
@@ -19,7 +19,7 @@ _HEADINGS = {2: 12.5, 3: 9.5}
 _GUTTER, _NAMES = 7, 125
 # What a heading needs below it, not to be left alone at the foot of a page.
 _FOLLOWING = 48
-_CHART_SCALE, _STRIP_SCALE = 0.78, 0.6
+_CHART_SCALE, _STRIP_SCALE = 0.7, 0.6
 
 
 def _is_bold(cell: Cell) -> bool:
@@ -134,9 +134,12 @@ def _set(pages: Pages, blocks: Sequence[Block], size: float) -> None:
 
 
 def render_pdf(record: Record) -> bytes:
-    outline = report_outline(record)
+    return outline_pdf(report_outline(record), f"{_('SV GUI report')} · {record.id[:64]}")
+
+
+def outline_pdf(outline: Outline, footer: str) -> bytes:
     title = f"{_('SV GUI report')}: {outline.headline.word}"
-    pages = Pages(title, f"{_('SV GUI report')} · {record.id[:64]}")
+    pages = Pages(title, footer)
     pages.write([Column(outline.byline, colour=QUIET)], _SMALL)
     pages.y += 4
     pages.write([Column(outline.headline.word, colour=TONE_COLOURS[outline.headline.tone], bold=True)], 18)

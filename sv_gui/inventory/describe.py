@@ -203,7 +203,7 @@ def _cpu_facts(device: Device, processor: Processor) -> Iterator[Row]:
     yield _("Memory"), size
     caches: dict[str, list[str]] = {}
     for cache in processor.caches:
-        label = _(_CACHE_NAMES[cache.kind]).format(level=cache.level)
+        label = _(_CACHE_NAMES.get(cache.kind, _CACHE_NAMES["unified"])).format(level=cache.level)
         times = f"{cache.instances} × " if cache.instances else ""
         caches.setdefault(label, []).append(times + format_bytes(cache.size_bytes))
     yield from ((label, " + ".join(sizes)) for label, sizes in caches.items())

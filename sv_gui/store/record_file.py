@@ -19,6 +19,8 @@ from sv_gui.store.folders import write_atomically
 MAX_RECORD_BYTES = 256 * 2**20
 _REPORT_MARK = '<meta name="generator" content="SV GUI">'
 _LINK_PREFIX = "data:application/json;base64,"
+# Characters. With its keys sorted, a record has only `app_version` near its start.
+_MARK_WITHIN = 1000
 _APART = ("notes", "digest", "results")
 _OUR_MARK = re.compile(rf'"format"\s*:\s*"{FORMAT}"|"rules_version"|"app_version"')
 
@@ -67,15 +69,29 @@ def write_record(record: Record, path: Path) -> None:
     write_atomically(path, to_json(record))
 
 
-def read_text(path: Path) -> str:
+def check_file(path: Path) -> None:
+    """Refuses what cannot be a record, without reading it."""
     try:
         if not path.is_file():
-            raise NotARecord(f"{path} is {'not a file' if path.exists() else 'missing'}.")
+            raise NotARecord(f"{path} is not a file." if path.exists() else f"{path} is missing.")
         if (size := path.stat().st_size) > MAX_RECORD_BYTES:
             raise NotARecord(f"{path} has {memory(size)}; a record has at most {memory(MAX_RECORD_BYTES)}.")
-        return path.read_text("utf-8-sig")
     except OSError as error:
-        raise NotARecord(f"{path} cannot be read: {error.strerror}.") from error
+        raise _unreadable(path, error) from error
+
+
+def _unreadable(path: Path, error: OSError) -> NotARecord:
+    return NotARecord(f"{path} cannot be read: {error.strerror}.")
+
+
+def read_text(path: Path) -> str:
+    check_file(path)
+    try:
+        content = path.read_bytes()
+        # Notepad and PowerShell may save as UTF-16.
+        return content.decode(json.detect_encoding(content))
+    except OSError as error:
+        raise _unreadable(path, error) from error
     except UnicodeDecodeError as error:
         if error.reason == "unexpected end of data":
             raise DamagedRecord(f"{path} is truncated: it ends in the middle of a character.") from error
@@ -84,8 +100,15 @@ def read_text(path: Path) -> str:
 
 def read_record(path: Path) -> Record:
     text = read_text(path)
-    if _REPORT_MARK in text[:1000]:
+    if _REPORT_MARK in text[:_MARK_WITHIN]:
         text = _record_in_report(path, text)
+    try:
+        return _record_in(path, text)
+    except RecursionError as error:
+        raise NotARecord(f"{path} is not an SV GUI record: it is nested too deeply.") from error
+
+
+def _record_in(path: Path, text: str) -> Record:
     content = _parse(path, text)
     version = content.get("schema_version")
     if isinstance(version, int | float) and version > SCHEMA_VERSION:
@@ -129,10 +152,8 @@ def _record_in_report(path: Path, text: str) -> str:
 def _parse(path: Path, text: str) -> dict[str, Any]:
     try:
         content = msgspec.json.decode(text)
-    except RecursionError as error:
-        raise NotARecord(f"{path} is not an SV GUI record: it is nested too deeply.") from error
     except msgspec.DecodeError as error:
-        if not (text.lstrip().startswith("{") and _OUR_MARK.search(text, 0, 1000)):
+        if not (text.lstrip().startswith("{") and _OUR_MARK.search(text, 0, _MARK_WITHIN)):
             why = "it is not JSON" if text.strip() else "it is empty"
             raise NotARecord(f"{path} is not an SV GUI record: {why}.") from error
         if "truncated" in str(error):

@@ -1,23 +1,16 @@
 import re
 
 import pytest
-from msgspec import structs
 
 import sv_gui
-from sv_gui.evidence.hardware import Device
-from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.export.terminal import as_text
-from sv_gui.store.record_file import sealed
-from tests.support.runs import quick_run
 
 MARKUP = "<script>alert(1)</script>[bold]\x1b[31m"
 
 
 @pytest.fixture(scope="module")
-def record(lab):
-    found = quick_run(lab, device="sim0", runtime=None, size=[32, 64], seed=4242).record
-    idle = Device(id="npu5", kind=DeviceKind.NPU, name=MARKUP)
-    return sealed(structs.replace(found, devices=(*found.devices, idle), notes=MARKUP))
+def record(with_text):
+    return with_text(MARKUP)
 
 
 @pytest.fixture

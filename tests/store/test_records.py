@@ -56,7 +56,7 @@ def test_saving_again_in_an_editor_or_adding_notes_changes_nothing(run, saved):
         (lambda text: text[: len(text) // 2], sv_gui.DamagedRecord, "truncated"),
         (lambda text: text.replace('"refused"', '"passed"'), sv_gui.DamagedRecord, "edited"),
         (lambda text: text.replace('"stage": "verified"', '"stage": 7'), sv_gui.DamagedRecord, "edited"),
-        (lambda text: text.replace('"schema_version": 1', '"schema_version": 99'), sv_gui.NotARecord, "newer"),
+        (lambda text: text.replace('"schema_version": ', '"schema_version": 9'), sv_gui.NotARecord, "newer"),
         (lambda _: '{"results": []}', sv_gui.NotARecord, "other JSON"),
         (lambda _: "[" * 100_000, sv_gui.NotARecord, "nested"),
         (lambda _: b"\x89PNG\r\n", sv_gui.NotARecord, "UTF-8"),

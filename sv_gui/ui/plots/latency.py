@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from sv_gui.evidence.quantities import duration
+from sv_gui.evidence.quantities import duration, whole
 from sv_gui.export.chart_data import COLOURS, WARM_UP, Trace
 from sv_gui.language import _
 from sv_gui.ui.plots.canvas import Canvas
@@ -39,7 +39,7 @@ class _Marked(Canvas):
 
 class LatencyPlot(_Marked):
     def __init__(self) -> None:
-        super().__init__(lambda sample: f"{sample:,.0f}" if sample == int(sample) else "", duration, _("sample"))
+        super().__init__(lambda sample: whole(sample) if sample == int(sample) else "", duration, _("sample"))
         self.warm_up = pg.LinearRegionItem(movable=False, brush=WARM_UP + "40", pen=pg.mkPen(None))
         self.curve, self._dots = (
             pg.PlotCurveItem(pen=_SAMPLES),
@@ -65,7 +65,7 @@ class LatencyPlot(_Marked):
 
 class DistributionPlot(_Marked):
     def __init__(self) -> None:
-        super().__init__(duration, lambda count: f"{count:,.0f}" if count == int(count) else "", _("latency"))
+        super().__init__(duration, lambda count: whole(count) if count == int(count) else "", _("latency"))
         self.bars = pg.BarGraphItem(x0=[0], width=0, height=[0], brush=_SAMPLES, pen=pg.mkPen(None))
         self.plot.addItem(self.bars)
         self.add_marks(90)
