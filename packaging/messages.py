@@ -4,6 +4,7 @@ Run it as `python packaging/messages.py`. Unlike xgettext, it reads marked f-str
 """
 
 import ast
+import json
 import re
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ import polib
 
 PACKAGE = Path(__file__).parents[1] / "sv_gui"
 _IN_TEMPLATE = re.compile(r'\b_\("([^"]+)"\)')
+_IN_DEVICE_TABLE = re.compile(r'"(?:note|matrix_unit|citation)": ("(?:[^"\\]|\\.)+")')
 # A message and, if it has one, its plural.
 Message = tuple[str, str]
 
@@ -45,10 +47,12 @@ def _marked(call: ast.Call, path: Path) -> Iterator[Message]:
 def marked_messages() -> dict[Message, str]:
     """Each with the first file that has it."""
     found: dict[Message, str] = {}
-    for path in sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.j2")]):
+    for path in sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.j2"), PACKAGE / "resources/catalogue.json"]):
         source = path.read_text("utf-8")
         if path.suffix == ".j2":
             messages = [(text, "") for text in _IN_TEMPLATE.findall(source)]
+        elif path.suffix == ".json":
+            messages = [(json.loads(text), "") for text in _IN_DEVICE_TABLE.findall(source)]
         else:
             calls = sorted((n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Call)), key=lambda n: n.lineno)
             messages = [message for call in calls for message in _marked(call, path)]

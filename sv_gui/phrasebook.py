@@ -30,7 +30,9 @@ class _Pattern(NamedTuple):
 class Phrasebook:
     def __init__(self, messages: Mapping[str, str], thousands: str) -> None:
         self._messages, self._thousands = messages, thousands
-        split = [(_FIELD.split(message), told) for message, told in messages.items()]
+        # A message that opens with a comma is added to the end of some other.
+        whole = (("{start}" + en, "{start}" + told) if en[0] == "," else (en, told) for en, told in messages.items())
+        split = [(_FIELD.split(message), told) for message, told in whole]
         patterns = [_Pattern(parts[::2], parts[1::2], told) for parts, told in split if len(parts) > 1]
         # The most specific first.
         self._patterns = sorted(patterns, key=lambda pattern: -sum(map(len, pattern.literals)))

@@ -7,7 +7,7 @@ from sv_gui.api.runs import PathLike, Run
 from sv_gui.evidence.record import Record
 from sv_gui.export.formats import Export
 from sv_gui.export.notebook import show_as_table
-from sv_gui.language import speaking
+from sv_gui.language import N_, speaking
 from sv_gui.store import journal
 from sv_gui.store.folders import write_atomically
 from sv_gui.store.record_file import (
@@ -54,7 +54,7 @@ def load_verified(path: PathLike) -> tuple[Record, list[str]]:
 def _remarks_once_verified(record: Record, path: PathLike) -> list[str]:
     found = audit(record)
     if not found.ok:
-        raise DamagedRecord(f"{path} does not verify. {found.problems[0]}")
+        raise DamagedRecord(N_(f"{path} does not verify. {found.problems[0]}"))
     return found.remarks
 
 
@@ -85,7 +85,7 @@ def export_to(
                 try:
                     content = _content(record, wanted)
                 except OverflowError as error:
-                    raise DamagedRecord(f"{source} holds a number too large to be a measurement.") from error
+                    raise DamagedRecord(N_(f"{source} holds a number too large to be a measurement.")) from error
                 finally:
                     verifying.result()
     write_atomically(path, content)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from sv_gui.catalogue.tables import load_table
 from sv_gui.evidence.hardware import Device
+from sv_gui.language import N_
 
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True):
@@ -15,7 +16,7 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True):
     secondary: bool
 
     def __str__(self) -> str:
-        return f"{self.citation} (secondary source)" if self.secondary else self.citation
+        return N_(f"{self.citation} (secondary source)") if self.secondary else self.citation
 
 
 class Family(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -5,6 +5,8 @@ from typing import TypeVar
 
 import msgspec
 
+from sv_gui.language import N_
+
 T = TypeVar("T")
 
 
@@ -12,5 +14,5 @@ def load_table(name: str, shape: type[T]) -> T:
     # pkgutil rather than importlib.resources, whose imports would slow the window's start.
     content = pkgutil.get_data("sv_gui.resources", name)
     if content is None:
-        raise FileNotFoundError(f"{name} is missing from this installation")
+        raise FileNotFoundError(N_(f"{name} is missing from this installation"))
     return msgspec.json.decode(content, type=shape)

@@ -12,6 +12,7 @@ from sv_gui.evidence.facts import Ending
 from sv_gui.evidence.hardware import Device, Inventory, Route
 from sv_gui.evidence.record import Asked
 from sv_gui.evidence.vocabulary import DeviceKind, Outcome, Support
+from sv_gui.language import N_
 from sv_gui.operations.formats import DENSE_FORMATS
 from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.operations.sizes import shape_for
@@ -100,20 +101,20 @@ def refusal(name: str, choices: Choices, inventory: Inventory) -> list[Planned]:
 def _why_refused(name: str, device: Device | None, choices: Choices, inventory: Inventory) -> str:
     if device is None:
         found = ", ".join(other.id for other in inventory.devices)
-        return f"No {name} was detected (found: {found}). Nothing was run in its place."
+        return N_(f"No {name} was detected (found: {found}). Nothing was run in its place.")
     if not device.computes:
-        return "This is a display adapter, which cannot compute."
+        return N_("This is a display adapter, which cannot compute.")
     reports = {report.runtime: report for report in inventory.runtimes}
     for runtime in choices.runtimes:
         if runtime not in (*CORE, *OPTIONAL):
-            return f"This version cannot compute through {runtime}."
+            return N_(f"This version cannot compute through {runtime}.")
         if runtime not in reports or not reports[runtime].installed:
-            return f"{runtime} is not installed."
+            return N_(f"{runtime} is not installed.")
         if reports[runtime].error:
-            return f"{runtime} could not open it. {reports[runtime].error}"
+            return N_(f"{runtime} could not open it. {reports[runtime].error}")
     if device.routes or (choices.runtimes and "torch" not in choices.runtimes):
-        return f"{' or '.join(choices.runtimes)} cannot compute on this device."
-    return " ".join(f"{found.cause} {found.fix}" for found in device.obstacles) or "No runtime opens this device."
+        return N_(f"{' or '.join(choices.runtimes)} cannot compute on this device.")
+    return " ".join(f"{found.cause} {found.fix}" for found in device.obstacles) or N_("No runtime opens this device.")
 
 
 def _support(route: Route, operation: str, dtype: str) -> Support:

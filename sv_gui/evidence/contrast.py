@@ -4,17 +4,19 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from sv_gui.evidence.quantities import whole
 from sv_gui.evidence.record import Result
 from sv_gui.evidence.vocabulary import Clock
+from sv_gui.language import N_, _
 
 # Single runs of one case differ by up to about this much, so a smaller gap is no difference.
 RUN_TO_RUN_MARGIN = 0.15
 CLOCK_TITLES = {
-    Clock.DEVICE: "On the device",
-    Clock.WITH_TRANSFERS: "With transfers",
-    Clock.REQUEST: "Whole request",
-    Clock.UPLOAD: "Upload",
-    Clock.RETRIEVAL: "Retrieval",
+    Clock.DEVICE: N_("On the device"),
+    Clock.WITH_TRANSFERS: N_("With transfers"),
+    Clock.REQUEST: N_("Whole request"),
+    Clock.UPLOAD: N_("Upload"),
+    Clock.RETRIEVAL: N_("Retrieval"),
 }
 WHOLE_CLOCKS = (Clock.DEVICE, Clock.WITH_TRANSFERS, Clock.REQUEST)
 
@@ -48,5 +50,6 @@ def contrast_of(result: Result, results: Sequence[Result]) -> Contrast | None:
 def speed_up_text(ratio: float) -> str:
     factor = max(ratio, 1 / ratio)
     if factor < 1 + RUN_TO_RUN_MARGIN:
-        return "no clear difference"
-    return f"{factor:,.{0 if factor >= 20 else 1}f}× {'faster' if ratio > 1 else 'slower'}"
+        return _("no clear difference")
+    text = _("{factor}× faster") if ratio > 1 else _("{factor}× slower")
+    return text.format(factor=whole(factor) if factor >= 20 else f"{factor:.1f}")

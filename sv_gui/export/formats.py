@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from sv_gui.evidence.record import Record
+from sv_gui.language import N_
 
 PICTURES = (".png", ".svg")
 SUFFIXES = (".html", ".pdf", ".csv", ".md", *PICTURES, ".json")
@@ -22,13 +23,13 @@ class Export:
         """Raises ValueError for an option that the format would ignore."""
         suffix, plot = PurePath(name).suffix.lower(), None if plot is None else plot.strip().lower()
         if suffix not in SUFFIXES:
-            raise ValueError(f"Cannot export to {name}: the name must end in one of {', '.join(SUFFIXES)}.")
+            raise ValueError(N_(f"Cannot export to {name}: the name must end in one of {', '.join(SUFFIXES)}."))
         if samples and suffix != ".csv":
-            raise ValueError(f"Cannot export samples to {name}: the name must end in .csv.")
+            raise ValueError(N_(f"Cannot export samples to {name}: the name must end in .csv."))
         if (plot, result) != (None, None) and suffix not in PICTURES:
-            raise ValueError(f"Cannot export a plot to {name}: the name must end in .png or .svg.")
+            raise ValueError(N_(f"Cannot export a plot to {name}: the name must end in .png or .svg."))
         if plot not in (None, *PLOTS):
-            raise ValueError(f"There is no plot {plot!r}. Choose from: {', '.join(PLOTS)}.")
+            raise ValueError(N_(f"There is no plot {plot!r}. Choose from: {', '.join(PLOTS)}."))
         return cls(suffix, samples, plot, result)
 
     def render(self, record: Record) -> bytes:

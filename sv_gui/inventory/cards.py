@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sv_gui.evidence.hardware import Device, Sighting
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.inventory.pci import address_order, normal_address, vendor_name
+from sv_gui.language import N_
 
 
 def numbered(cards: Iterable[Device]) -> list[Device]:
@@ -101,8 +102,8 @@ def unmatched_note(source: str, card: Device, unclaimed: Iterable[Device]) -> st
         and (other.vendor_id == card.vendor_id or not (other.vendor_id and card.vendor_id))
     ]
     if doubles:
-        return (
+        return N_(
             f"Could not be matched: {source} gives no address or id that tells it apart, "
             f"so it may be the same device as {' or '.join(doubles)}."
         )
-    return f"Listed by {source} only: it matches no device that the operating system shows."
+    return N_(f"Listed by {source} only: it matches no device that the operating system shows.")

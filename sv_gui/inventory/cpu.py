@@ -4,6 +4,7 @@ from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.processor import Processor
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.inventory.cpu_names import is_masked
+from sv_gui.language import N_
 
 _X86 = ("x86_64", "i686")
 
@@ -37,17 +38,17 @@ def cpu_device(
         "max_clock_hz": processor.max_clock_hz,
         "allowed_cpus": processor.allowed_cpus,
     }
-    unreported = {field: f"not reported by {source}" for field, value in stated.items() if not value}
+    unreported = {field: N_(f"not reported by {source}") for field, value in stated.items() if not value}
     unknown = unreported | (unknown or {})
     if name and architecture in _X86 and is_masked(name):
-        unknown["variant"] = "variant not determined: the name that the CPU gives has no model number"
+        unknown["variant"] = N_("variant not determined: the name that the CPU gives has no model number")
     # Rounded down: a thread that outruns its quota is stopped for the rest of the period.
     quota = max(1, int(processor.quota_cpus)) if processor.quota_cpus else None
     bounds = (allowed_cores, physical_cores, logical_cpus, processor.allowed_cpus, quota)
     return Device(
         id="cpu",
         kind=DeviceKind.CPU,
-        name=name or "Unidentified CPU",
+        name=name or N_("Unidentified CPU"),
         manufacturer=manufacturer,
         architecture=architecture,
         logical_cpus=logical_cpus,
@@ -65,10 +66,10 @@ def cpu_device(
 def core_role(position: int, kinds: int) -> str:
     """What to call one of several kinds of core, counted from the least powerful."""
     if kinds == 1:
-        return "Uniform"
+        return N_("Uniform")
     if position == kinds - 1:
-        return "Performance"
-    return "Low-power efficiency" if position == 0 and kinds > 2 else "Efficiency"
+        return N_("Performance")
+    return N_("Low-power efficiency") if position == 0 and kinds > 2 else N_("Efficiency")
 
 
 def usual_architecture(machine: str) -> str | None:

@@ -11,6 +11,7 @@ from sv_gui.inventory.memory import system_available_bytes, total_bytes
 from sv_gui.inventory.optional import ask_psutil
 from sv_gui.inventory.probes import Probe, Unavailable, Value
 from sv_gui.inventory.root import Root
+from sv_gui.language import N_
 
 _CPU_THERMOMETERS = ("coretemp", "k10temp", "zenpower", "cpu_thermal")
 # Ten ticks of the kernel's accounting; a shorter interval gives noise.
@@ -49,10 +50,10 @@ class _Load:
         before, now = self._last, self._times()
         self._last, self._last_at = now, time.monotonic()
         if len(before) != len(now):
-            raise Unavailable("a CPU went on or off line")
+            raise Unavailable(N_("a CPU went on or off line"))
         spans = [(new[0] - old[0], new[1] - old[1]) for old, new in zip(before, now, strict=True)]
         if not any(total > 0 for _, total in spans):
-            raise Unavailable("the system's CPU times do not advance")
+            raise Unavailable(N_("the system's CPU times do not advance"))
         loads = tuple(min(100.0, max(0.0, 100 - 100 * idle / total)) if total > 0 else 0.0 for idle, total in spans)
         return Value(fmean(loads), 100, loads)
 
@@ -64,7 +65,7 @@ class _Load:
             return [(sum(cpu[3:5]), sum(cpu)) for cpu in ticks]
         times = ask_psutil(lambda psutil: psutil.cpu_times(percpu=True)) if self._root.live else None
         if not times:
-            raise Unavailable("the system does not let this app read CPU times")
+            raise Unavailable(N_("the system does not let this app read CPU times"))
         # Windows counts interrupt time within system time as well, so the fields cannot all be summed.
         return [(cpu.idle, cpu.idle + cpu.user + cpu.system + getattr(cpu, "nice", 0)) for cpu in times]
 
@@ -72,7 +73,7 @@ class _Load:
 def _memory(root: Root) -> Value:
     total, available = total_bytes(root), system_available_bytes(root)
     if total is None or available is None:
-        raise Unavailable("the system does not report its memory")
+        raise Unavailable(N_("the system does not report its memory"))
     return Value(total - available, total)
 
 
@@ -87,9 +88,9 @@ def _clock(root: Root) -> Value:
     if not clocks and root.live and (mhz := ask_psutil(lambda psutil: psutil.cpu_freq().current)):
         clocks = [mhz * 1e6]
     if not clocks:
-        raise Unavailable("the system does not report the CPU's clock")
+        raise Unavailable(N_("the system does not report the CPU's clock"))
     if (clock := fmean(clocks)) < _LOWEST_CLOCK_HZ:
-        raise Unavailable(f"the system gave {clock / 1e6:g} MHz, which cannot be")
+        raise Unavailable(N_(f"the system gave {clock / 1e6:g} MHz, which cannot be"))
     return Value(clock)
 
 
@@ -101,7 +102,7 @@ def _temperature(root: Root) -> Value:
         zones = [f"sys/class/thermal/thermal_zone{n}" for n in root.numbered("sys/class/thermal", "thermal_zone")]
         paths = [f"{zone}/temp" for zone in zones if re.match("cpu|x86_pkg", root.text(f"{zone}/type") or "")]
     if not (values := [value for path in paths if (value := root.integer(path)) is not None]):
-        raise Unavailable("no CPU thermometer is exposed")
+        raise Unavailable(N_("no CPU thermometer is exposed"))
     return Value(max(values) / 1000)
 
 
@@ -117,7 +118,7 @@ class _Power:
         # The "psys" zone covers the whole board, packages included.
         zones = [zone for zone in zones if (root.text(f"{zone}/name") or "").startswith("package")]
         if not zones:
-            raise Unavailable("no CPU energy counter is exposed")
+            raise Unavailable(N_("no CPU energy counter is exposed"))
         start, before = time.monotonic(), self._counters(zones)
         time.sleep(_SHORTEST_INTERVAL_S)
         elapsed, after = time.monotonic() - start, self._counters(zones)
@@ -130,7 +131,7 @@ class _Power:
     def _counters(self, zones: list[str]) -> list[int]:
         counters = [value for zone in zones if (value := self._root.integer(f"{zone}/energy_uj")) is not None]
         if len(counters) < len(zones):
-            raise Unavailable("only root may read the CPU's energy counter")
+            raise Unavailable(N_("only root may read the CPU's energy counter"))
         return counters
 
 
@@ -138,5 +139,5 @@ def _ecc(root: Root, counter: str) -> Value:
     folder = "sys/devices/system/edac/mc"
     counts = [root.integer(f"{folder}/mc{number}/{counter}") for number in root.numbered(folder, "mc")]
     if not counts or None in counts:
-        raise Unavailable("no ECC memory controller is exposed")
+        raise Unavailable(N_("no ECC memory controller is exposed"))
     return Value(sum(filter(None, counts)))

@@ -9,9 +9,12 @@ from importlib import metadata
 
 from sv_gui.evidence.hardware import Device, Machine
 from sv_gui.evidence.vocabulary import DeviceKind
+from sv_gui.language import N_
 from sv_gui.protocol.runtimes import is_installed, tpu_enabled
 
-TPU_NOTICE = "Google's TPU runtime asks its cloud's metadata service about this machine, and may listen on local ports."
+TPU_NOTICE = N_(
+    "Google's TPU runtime asks its cloud's metadata service about this machine, and may listen on local ports."
+)
 # Instinct cards have no graphics driver for wgpu to go through.
 _WITHOUT_GRAPHICS = ("gfx908", "gfx90a", "gfx94", "gfx95")
 
@@ -41,15 +44,17 @@ class Extra:
         return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(self.arguments)
 
 
-JAX = Extra("jax", "JAX", {"jax": "jax>=0.10"}, "about 500 MB")
-JAX_TPU = Extra("jax", "JAX for TPUs", {"jax": "jax>=0.10", "libtpu": "jax[tpu]"}, "about 500 MB, and Google's libtpu")
-OPENVINO = Extra("openvino", "OpenVINO", {"openvino": "openvino>=2026.0"}, "about 190 MB")
-ORT = Extra("onnxruntime", "ONNX Runtime", {"onnxruntime": "onnxruntime>=1.24"}, "about 80 MB")
+JAX = Extra("jax", "JAX", {"jax": "jax>=0.10"}, N_("about 500 MB"))
+JAX_TPU = Extra(
+    "jax", N_("JAX for TPUs"), {"jax": "jax>=0.10", "libtpu": "jax[tpu]"}, N_("about 500 MB, and Google's libtpu")
+)
+OPENVINO = Extra("openvino", "OpenVINO", {"openvino": "openvino>=2026.0"}, N_("about 190 MB"))
+ORT = Extra("onnxruntime", "ONNX Runtime", {"onnxruntime": "onnxruntime>=1.24"}, N_("about 80 MB"))
 ORT_QNN = Extra(
     "onnxruntime",
     "ONNX Runtime with QNN",
     ORT.packages | {"onnxruntime_qnn": "onnxruntime-qnn>=2"},
-    "about 80 MB, and Qualcomm's libraries",
+    N_("about 80 MB, and Qualcomm's libraries"),
 )
 WGPU = Extra("wgpu", "wgpu", {"wgpu": "wgpu>=0.33"}, "about 15 MB")
 _FOR_NPUS = {"Intel": OPENVINO, "Qualcomm": ORT_QNN, "Apple": ORT}

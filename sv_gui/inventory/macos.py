@@ -18,6 +18,7 @@ from sv_gui.inventory.extensions import arithmetic_extensions
 from sv_gui.inventory.optional import program_output
 from sv_gui.inventory.platforms import UNNAMED_HYPERVISOR
 from sv_gui.inventory.root import parse_fields, parse_size, tidy, to_integer
+from sv_gui.language import N_
 
 # By the name after "hw.optional."
 _FEATURES = {
@@ -116,7 +117,7 @@ class MacOS:
         try:
             report = msgspec.json.decode(reply, type=dict[str, list[dict[str, object]]])
         except msgspec.DecodeError:
-            report, notes = {}, ("system_profiler did not list the GPUs, so they may be missing here.",)
+            report, notes = {}, (N_("system_profiler did not list the GPUs, so they may be missing here."),)
         return [*map(_gpu, report.get("SPDisplaysDataType", [])), *self._neural_engine()], notes
 
     def _neural_engine(self) -> Iterator[Device]:
@@ -142,7 +143,7 @@ def _gpu(entry: Mapping[str, object]) -> Device:
     stated = (text.get("spdisplays_vendor") or "").lower()
     vendor_id = next((code for name, code in _VENDORS.items() if name in stated), None)
     device_id = to_integer(text.get("spdisplays_device-id"), 16)
-    name = text.get("sppci_model") or text.get("_name") or "Unnamed display adapter"
+    name = text.get("sppci_model") or text.get("_name") or N_("Unnamed display adapter")
     card = Device(
         id="",
         kind=DeviceKind.GPU if vendor_id else DeviceKind.DISPLAY,
@@ -156,6 +157,6 @@ def _gpu(entry: Mapping[str, object]) -> Device:
         listed_by=("macOS",),
     )
     if "paravirtual" in name.lower():
-        note = "A virtual Mac's stand-in for its host's GPU. It may be offered to programs and still fail."
+        note = N_("A virtual Mac's stand-in for its host's GPU. It may be offered to programs and still fail.")
         return replace(card, kind=DeviceKind.DISPLAY, notes=(note,))
     return card

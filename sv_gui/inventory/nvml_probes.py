@@ -10,6 +10,7 @@ from sv_gui.evidence.readings import Sensor
 from sv_gui.inventory import nvml
 from sv_gui.inventory.cards import match
 from sv_gui.inventory.probes import Probe, Unavailable, Value
+from sv_gui.language import N_
 
 _Question = Callable[[Any, Any], Value]
 
@@ -32,14 +33,14 @@ class NvmlProbes:
             if self._library is None and self._failure is None:
                 self._open()
         if device.id not in self._handles:
-            raise Unavailable(self._failure or "NVML does not list this card")
+            raise Unavailable(self._failure or N_("NVML does not list this card"))
         return question(self._library, self._handles[device.id])
 
     def _open(self) -> None:
         try:
             self._library = nvml.open_nvml()
         except Exception as error:
-            self._failure = f"NVML did not start: {nvml.failure(error)}"
+            self._failure = N_(f"NVML did not start: {nvml.failure(error)}")
             return
         listed = list(nvml.handles(self._library))
         places = match(self._devices, [nvml.sighting_of(card) for _, card in listed])

@@ -11,6 +11,7 @@ from sv_gui.catalogue.tables import load_table
 from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.inventory.root import tidy
+from sv_gui.language import N_
 
 NVIDIA, AMD, INTEL = "10de", "1002", "8086"
 
@@ -74,7 +75,7 @@ def pci_device(kind: DeviceKind, vendor_id: str, device_id: str, address: str | 
     """A card with all that its ids tell. It gets its own id once every card is known."""
     known = _table().devices.get(f"{vendor_id}:{device_id}")
     maker = vendor_name(vendor_id)
-    unknown = {} if maker else {"manufacturer": f"vendor id {vendor_id} is in no table"}
+    unknown = {} if maker else {"manufacturer": N_(f"vendor id {vendor_id} is in no table")}
     if known:
         name = known.name
     elif listed := _system_names(vendor_id).get(device_id):
@@ -86,7 +87,7 @@ def pci_device(kind: DeviceKind, vendor_id: str, device_id: str, address: str | 
         name = f"{maker} {model.name}"
     else:
         name = f"{maker or 'PCI'} device {vendor_id}:{device_id}"
-        unknown["name"] = "its id is neither in the system's pci.ids nor in this app's table"
+        unknown["name"] = N_("its id is neither in the system's pci.ids nor in this app's table")
     return Device(
         id="",
         kind=kind,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sv_gui.evidence.privacy import scrub
 from sv_gui.inventory.root import tidy
+from sv_gui.language import N_
 
 
 class Firmware(NamedTuple):
@@ -16,7 +17,7 @@ class Firmware(NamedTuple):
     asset_tag: str | None = None
 
 
-UNNAMED_HYPERVISOR = "Present, but not identified"
+UNNAMED_HYPERVISOR = N_("Present, but not identified")
 
 # Only variables that change which devices a runtime sees, or how it computes.
 _VARIABLES = re.compile(

@@ -12,12 +12,13 @@ from sv_gui.inventory.obstacles import explained
 from sv_gui.inventory.platforms import allowed_variables, notebook_name
 from sv_gui.inventory.root import Root
 from sv_gui.inventory.system import System
+from sv_gui.language import N_
 
 
 def scan(root: Path | None = None) -> Inventory:
     """What the operating system shows, or what a recording of Linux's /proc and /sys under `root` does."""
     if root is not None and not root.is_dir():
-        raise ValueError(f"{root} is not a folder. Give one that holds a recorded proc and sys.")
+        raise ValueError(N_(f"{root} is not a folder. Give one that holds a recorded proc and sys."))
     return scan_system(_system(root))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sv_gui.language import N_
 from sv_gui.operations import tolerance
 from sv_gui.operations.chunks import Array, as_rows, row_slices
 from sv_gui.operations.elements import decode, encode
@@ -18,7 +19,7 @@ class Attention(DirectProblem):
         scores = tolerance.for_depth(self.form, element, width).epsilon
         # An absolute error in a score is a relative error in its weight, and scores reach about 8.
         extra = 8 * scores + 2 * element.roundoff
-        why = f"8 times the error of a score of {width} terms, and two roundings of each weight"
+        why = N_(f"8 times the error of a score of {width} terms, and two roundings of each weight")
         return tolerance.for_depth(self.form, element, self.terms, extra=extra, why=why)
 
     @property

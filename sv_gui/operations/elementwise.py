@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sv_gui.language import N_
 from sv_gui.operations import recipes, tolerance
 from sv_gui.operations.chunks import CHUNK_ELEMENTS, Array, row_slices, spread
 from sv_gui.operations.elements import decode, encode
@@ -91,7 +92,7 @@ class MultiplyAdd(Elementwise):
 
     def _tolerance(self) -> Tolerance:
         element = self.output.element
-        why = "one rounding of the product, where it is not fused"
+        why = N_("one rounding of the product, where it is not fused")
         return tolerance.for_depth(self.form, element, 1, extra=element.roundoff / tolerance.MARGIN, why=why)
 
     def carry(self, inputs: Inputs, slot: int, side: int, value: float) -> Position:
@@ -106,5 +107,5 @@ class Copy(Elementwise):
         return values
 
     def _tolerance(self) -> Tolerance:
-        derivation = "A copy does no arithmetic: any other stored number than the input is beyond the limit."
+        derivation = N_("A copy does no arithmetic: any other stored number than the input is beyond the limit.")
         return Tolerance(self.output.element, 0.0, derivation)

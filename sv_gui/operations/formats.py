@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from sv_gui.language import N_
 from sv_gui.operations.names import look_up
 
 
@@ -76,23 +77,23 @@ class Format:
 
 
 def _sparse(dense: Format, product: Element | None = None) -> Format:
-    description = f"2:4 sparse {dense.description}"
+    description = N_(f"2:4 sparse {dense.description}")
     product = product or dense.product
     return replace(dense, name=f"{dense.name}-sparse", description=description, product=product, sparse=True)
 
 
-_FP16 = Format("fp16", "fp16 inputs, fp32 sums", F16, F16, F16, 11, 24)
-_BF16 = Format("bf16", "bf16 inputs, fp32 sums", BF16, BF16, BF16, 8, 24)
+_FP16 = Format("fp16", N_("fp16 inputs, fp32 sums"), F16, F16, F16, 11, 24)
+_BF16 = Format("bf16", N_("bf16 inputs, fp32 sums"), BF16, BF16, BF16, 8, 24)
 # Hopper's fp8 instructions keep 14 bits of a sum, which the library moves to fp32 at intervals.
-_FP8 = Format("fp8", "fp8 (e4m3) inputs, sums of 14 bits or more, bf16 output", E4M3, E4M3, BF16, 4, 14)
-_INT8 = Format("int8", "int8 inputs, exact int32 sums", I8, I8, I32, 8, 0)
+_FP8 = Format("fp8", N_("fp8 (e4m3) inputs, sums of 14 bits or more, bf16 output"), E4M3, E4M3, BF16, 4, 14)
+_INT8 = Format("int8", N_("int8 inputs, exact int32 sums"), I8, I8, I32, 8, 0)
 
 FORMATS = {
     found.name: found
     for found in (
-        Format("fp64", "IEEE double precision", F64, F64, F64, 53, 53),
-        Format("fp32", "IEEE single precision", F32, F32, F32, 24, 24),
-        Format("tf32", "fp32 data rounded to 11 bits, fp32 sums", F32, F32, F32, 11, 24),
+        Format("fp64", N_("IEEE double precision"), F64, F64, F64, 53, 53),
+        Format("fp32", N_("IEEE single precision"), F32, F32, F32, 24, 24),
+        Format("tf32", N_("fp32 data rounded to 11 bits, fp32 sums"), F32, F32, F32, 11, 24),
         _FP16,
         _BF16,
         _FP8,
@@ -108,10 +109,10 @@ FORMATS = {
         _sparse(_BF16),
         _sparse(_FP8),
         _sparse(_INT8),
-        Format("int4-weight", "int4 weights widened to bf16: bf16 arithmetic", BF16, I4, BF16, 8, 24),
-        Format("fp4", "fp4 (e2m1) inputs with unit scales, bf16 output", E2M1, E2M1, BF16, 2, 24),
-        Format("int4", "int4 inputs, exact int32 sums", I4, I4, I32, 4, 0),
-        Format("int16", "int16 inputs, sums modulo 2^16", I16, I16, I16, 16, 0),
+        Format("int4-weight", N_("int4 weights widened to bf16: bf16 arithmetic"), BF16, I4, BF16, 8, 24),
+        Format("fp4", N_("fp4 (e2m1) inputs with unit scales, bf16 output"), E2M1, E2M1, BF16, 2, 24),
+        Format("int4", N_("int4 inputs, exact int32 sums"), I4, I4, I32, 4, 0),
+        Format("int16", N_("int16 inputs, sums modulo 2^16"), I16, I16, I16, 16, 0),
     )
 }
 DENSE_FORMATS = ("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp8-fnuz", "int8")
@@ -132,4 +133,4 @@ def format_named(text: str) -> Format:
 
 def format_with_bits(bits: int) -> str:
     names = [name for name in DENSE_FORMATS[:-1] if FORMATS[name].input_bits == bits]
-    return " or ".join(dict.fromkeys(FORMATS[name].arithmetic for name in names)) or f"a {bits}-bit format"
+    return " or ".join(dict.fromkeys(FORMATS[name].arithmetic for name in names)) or N_(f"a {bits}-bit format")

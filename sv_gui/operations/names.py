@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from sv_gui.language import N_
+
 Named = TypeVar("Named")
 
 
@@ -10,4 +12,4 @@ def look_up(what: str, text: str, known: Mapping[str, Named], aliases: Mapping[s
     name = "-".join(text.lower().replace("_", " ").split())
     if found := known.get(aliases.get(name, name)):
         return found
-    raise ValueError(f"Unknown {what} {text!r}. Choose from {', '.join(known)}.")
+    raise ValueError(N_(f"Unknown {what} {text!r}. Choose from {', '.join(known)}."))

@@ -8,10 +8,11 @@ from enum import IntEnum
 import numpy as np
 
 from sv_gui.evidence.case import Shape
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array, as_words, row_slices, spread
 from sv_gui.operations.formats import E2M1, I4, Element
 
-RECIPE = (
+RECIPE = N_(
     "1: PCG64 bits; floats have a random sign and fraction with magnitudes from 1/8 to 2, and integers span their range"
 )
 # Each run of this many elements has a stream of its own, so that threads can fill them in any order.

@@ -4,10 +4,11 @@ import re
 import unicodedata
 
 from sv_gui.evidence.case import Shape
+from sv_gui.language import N_
 from sv_gui.operations.signatures import Signature
 
 MAX_DIMENSION = 2**31 - 1
-_HOW = "Give N, or dimensions such as 4096x4096x1024, or a sweep such as 256..4096."
+_HOW = N_("Give N, or dimensions such as 4096x4096x1024, or a sweep such as 256..4096.")
 _GROUPED = re.compile(r"\d{1,3}(?:[,_ ]\d{3})+")
 
 
@@ -18,10 +19,10 @@ def parse_sizes(text: str) -> list[Shape]:
     if ".." in plain:
         first, last = (_number(part, text) for part in plain.split("..", 1))
         if first > last:
-            raise ValueError(f"The sweep {text!r} ends below its start. {_HOW}")
+            raise ValueError(N_(f"The sweep {text!r} ends below its start. {_HOW}"))
         return [(first << step,) for step in range((last // first).bit_length())]
     if "²" in text:
-        raise ValueError(f"Cannot read the size {text!r}. {_HOW}")
+        raise ValueError(N_(f"Cannot read the size {text!r}. {_HOW}"))
     return [tuple(_number(part, text) for part in re.split(r"[x×*✕]", plain))]
 
 
@@ -31,9 +32,9 @@ def _number(part: str, text: str) -> int:
     if _GROUPED.fullmatch(part) and ("_" in part or len(part) <= len("99,999") or _is_power_of_two(part)):
         part = re.sub(r"\D", "", part)
     if not re.fullmatch(r"[0-9]{1,20}", part):
-        raise ValueError(f"Cannot read the size {text!r}. {_HOW}")
+        raise ValueError(N_(f"Cannot read the size {text!r}. {_HOW}"))
     if not 1 <= int(part) <= MAX_DIMENSION:
-        raise ValueError(f"In the size {text!r}, each dimension must be from 1 to {MAX_DIMENSION:,}.")
+        raise ValueError(N_(f"In the size {text!r}, each dimension must be from 1 to {MAX_DIMENSION:,}."))
     return int(part)
 
 
@@ -52,4 +53,4 @@ def shape_for(signature: Signature, size: Shape) -> Shape:
     if len(size) == 3 and signature.name == "bmm":
         return (signature.from_side(1)[0], *size)
     typed = "×".join(map(str, size))
-    raise ValueError(f"{signature.name} takes N or {'×'.join(signature.dimensions)}, not {typed}.")
+    raise ValueError(N_(f"{signature.name} takes N or {'×'.join(signature.dimensions)}, not {typed}."))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.operations.formats import F32, F64, Element, Format
 
@@ -45,26 +46,26 @@ class Tolerance:
 def for_depth(form: Format, output: Element, depth: int, *, extra: float = 0.0, why: str = "") -> Tolerance:
     """For outputs that are each a sum of `depth` terms."""
     if output.is_integer:
-        return Tolerance(output, 0.0, f"Integer arithmetic is exact, modulo 2^{output.bits}: the limit is 0.")
+        return Tolerance(output, 0.0, N_(f"Integer arithmetic is exact, modulo 2^{output.bits}: the limit is 0."))
     u = (F64 if form.left is F64 else F32).roundoff
-    terms = {"u·√k for rounding the sums": u * math.sqrt(depth)}
+    terms = {N_("u·√k for rounding the sums"): u * math.sqrt(depth)}
     if form.input_bits < F32.bits and depth > 2:
-        terms["u·k/16 for matrix units, which truncate them"] = u * depth / 16
+        terms[N_("u·k/16 for matrix units, which truncate them")] = u * depth / 16
     if form.input_bits < form.left.bits:
-        terms[f"2^-{form.input_bits} for rounding the inputs"] = 2.0**-form.input_bits
+        terms[N_(f"2^-{form.input_bits} for rounding the inputs")] = 2.0**-form.input_bits
     if form.accumulator_bits < F32.bits:
-        terms[f"2^-{form.accumulator_bits - 3} for partial sums cut to {form.accumulator_bits} bits"] = 2.0 ** -(
+        terms[N_(f"2^-{form.accumulator_bits - 3} for partial sums cut to {form.accumulator_bits} bits")] = 2.0 ** -(
             form.accumulator_bits - 3
         )
     if form.accumulator_bits < F32.bits and form.sparse:
         # Each instruction covers 64 of k, and loses half a unit on average.
-        why_cut = f"2^-{form.accumulator_bits}·k/128, as the sparse library never moves those sums to fp32"
+        why_cut = N_(f"2^-{form.accumulator_bits}·k/128, as the sparse library never moves those sums to fp32")
         terms[why_cut] = 2.0**-form.accumulator_bits * depth / 128
-    terms["the float64 reference's own rounding"] = F64.roundoff * math.sqrt(depth)
+    terms[N_("the float64 reference's own rounding")] = F64.roundoff * math.sqrt(depth)
     if extra:
         terms[why] = extra
     epsilon = sum(terms.values())
-    derivation = (
+    derivation = N_(
         f"Limit = {MARGIN:g}·ε·√(Σterm² + output²), plus the rounding of the {output.name} output. "
         f"ε = {epsilon:.3g} is the sum of: {'; '.join(terms)} (u = 2^{math.log2(u):.0f}, k = {depth:,})."
     )

@@ -3,6 +3,7 @@
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.hardware import Offer, Route
 from sv_gui.evidence.vocabulary import Support
+from sv_gui.language import N_
 
 STOCK = "stock"
 # Addition written as A·I + B, which is the only way onto a matrix unit.
@@ -31,7 +32,7 @@ def offer_for(route: Route, case: Case) -> Offer:
     operation = "matmul" if case.variant == AS_PRODUCT else case.operation
     offer = route.offers.get(operation, {}).get(case.dtype)
     if offer is None:
-        return Offer(Support.UNSUPPORTED, f"{route.runtime} has no {case.dtype} {operation} on this device.")
+        return Offer(Support.UNSUPPORTED, N_(f"{route.runtime} has no {case.dtype} {operation} on this device."))
     if offer.support is Support.UNSUPPORTED:
         return Offer(offer.support, f"{offer.note}.")
     return offer

@@ -12,6 +12,7 @@ from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Activity, Kernel
 from sv_gui.evidence.hardware import Offer
 from sv_gui.evidence.vocabulary import Support
+from sv_gui.language import N_
 from sv_gui.operations.problem import Problem
 from sv_gui.protocol.variants import STOCK
 from sv_gui.runtimes.base import Unsupported
@@ -19,7 +20,7 @@ from sv_gui.version import VERSION
 
 Offers = dict[str, dict[str, Offer]]
 NATIVE = Offer(Support.NATIVE)
-WIDENED = Offer(Support.EMULATED, "each number is widened to fp32")
+WIDENED = Offer(Support.EMULATED, N_("each number is widened to fp32"))
 _MAX_NAME = 400
 
 
@@ -35,7 +36,7 @@ def software_chain(versions: dict[str, str | None]) -> dict[str, str]:
 
 def require_stock(case: Case) -> None:
     if case.variant != STOCK:
-        raise Unsupported(f"{case.runtime} has no variant {case.variant!r} on this device.")
+        raise Unsupported(N_(f"{case.runtime} has no variant {case.variant!r} on this device."))
 
 
 def has_one_answer(problem: Problem) -> bool:
@@ -44,7 +45,7 @@ def has_one_answer(problem: Problem) -> bool:
 
 
 def unwatched() -> Activity:
-    return Activity(note="not attributable: this runtime reports no use for the device")
+    return Activity(note=N_("not attributable: this runtime reports no use for the device"))
 
 
 def traced_kernels(events: Iterable[tuple[str, bool, float]], calls: int) -> tuple[Kernel, ...]:

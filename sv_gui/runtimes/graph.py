@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Activity
+from sv_gui.language import N_
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.adapter import has_one_answer, unwatched
 from sv_gui.runtimes.host import HostPlaced
@@ -17,7 +18,7 @@ class GraphPlaced(HostPlaced):
         self.on_cpu = case.threads is not None
         self.repeatable = has_one_answer(problem)
         if not self.on_cpu:
-            self.clock_source = "the host's clock around the request, with any copies that the runtime makes"
+            self.clock_source = N_("the host's clock around the request, with any copies that the runtime makes")
 
     def watch(self) -> Callable[[], Activity]:
         return super().watch() if self.on_cpu else unwatched

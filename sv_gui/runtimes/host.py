@@ -8,6 +8,7 @@ import numpy as np
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Activity, UnitEvidence, Witness
 from sv_gui.evidence.vocabulary import Unit
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array, as_words, copy_into, row_slices
 from sv_gui.operations.problem import Problem
 from sv_gui.operations.signatures import Tensor
@@ -76,7 +77,7 @@ class HostPlaced(Placed):
         return watch_cpu(self.case.threads or 1)
 
     def by_construction(self, library: str, *, on_cpu: bool = True) -> Witness:
-        detail = f"{library} computes on the CPU alone, in the host's own arrays."
+        detail = N_(f"{library} computes on the CPU alone, in the host's own arrays.")
         return Witness(source="construction", detail=detail, output_on_device=on_cpu)
 
     def inferred_unit(self) -> UnitEvidence:
@@ -84,13 +85,13 @@ class HostPlaced(Placed):
         # Every Apple processor has a matrix unit, which no flag announces before the M4.
         has_other_unit = sys.platform == "darwin" or "sme" in self._extensions
         if not self.problem.signature.is_product and self.case.variant == "stock":
-            why = "a matrix unit only multiplies matrices"
+            why = N_("a matrix unit only multiplies matrices")
         elif has_other_unit or not self._extensions:
-            return UnitEvidence(detail="the library does not say which unit it used")
+            return UnitEvidence(detail=N_("the library does not say which unit it used"))
         elif not any(flag.startswith("amx") for flag in self._extensions):
-            why = "this CPU has no matrix unit"
+            why = N_("this CPU has no matrix unit")
         elif self.case.dtype in ("fp64", "fp32") or self.case.runtime == "numpy":
-            why = f"{self.case.runtime} has no {self.case.dtype} path to AMX"
+            why = N_(f"{self.case.runtime} has no {self.case.dtype} path to AMX")
         else:
-            return UnitEvidence(detail="the library does not say which unit it used")
+            return UnitEvidence(detail=N_("the library does not say which unit it used"))
         return UnitEvidence(unit=Unit.GENERAL, name="CPU cores", basis="inferred", detail=why)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from sv_gui.evidence.facts import Activity
+from sv_gui.language import N_
 
 # The system counts CPU time in ticks of up to 16 ms, which say little about a shorter span.
 _SHORTEST_S = 0.1
@@ -17,13 +18,13 @@ def watch_cpu(threads: int) -> Callable[[], Activity]:
 
         cores, before = psutil.cpu_count() or 1, psutil.cpu_times()
     except (ImportError, OSError, NotImplementedError):
-        return lambda: Activity(note="not attributable: the system's CPU times cannot be read")
+        return lambda: Activity(note=N_("not attributable: the system's CPU times cannot be read"))
     started, own_before = time.perf_counter(), time.process_time()
 
     def finish() -> Activity:
         span, own = time.perf_counter() - started, time.process_time() - own_before
         if span < _SHORTEST_S:
-            return Activity(own_share=min(1.0, own / span / cores), note="too short to read the total use")
+            return Activity(own_share=min(1.0, own / span / cores), note=N_("too short to read the total use"))
         after = psutil.cpu_times()
         idle = sum(getattr(after, kind, 0) - getattr(before, kind, 0) for kind in ("idle", "iowait"))
         total = max(own, span * cores - idle)
@@ -32,7 +33,7 @@ def watch_cpu(threads: int) -> Callable[[], Activity]:
         return Activity(
             own_share=min(1.0, own / span / cores),
             total_share=min(1.0, total / span / cores),
-            disturbances=(f"other work on {others:.1f} cores",) * crowded + on_battery(),
+            disturbances=(N_(f"other work on {others:.1f} cores"),) * crowded + on_battery(),
         )
 
     return finish
@@ -45,4 +46,4 @@ def on_battery() -> tuple[str, ...]:
         battery = psutil.sensors_battery()
     except (ImportError, OSError, NotImplementedError, AttributeError):
         return ()
-    return ("battery power",) if battery and battery.power_plugged is False else ()
+    return (N_("battery power"),) if battery and battery.power_plugged is False else ()

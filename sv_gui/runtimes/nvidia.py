@@ -7,18 +7,19 @@ from typing import Any
 import pynvml
 
 from sv_gui.evidence.facts import Activity
+from sv_gui.language import N_
 from sv_gui.runtimes.host_activity import on_battery
 
 # The counters still show the load before for about this long, and need two samples over 100 ms apart.
 _LEAD_IN_S, _WINDOW_S = 0.3, 0.12
 # Ids of NVML's GPM metrics.
 _METRICS = {"multiprocessors": 2, "tensor": 5, "fp64": 11, "fp32": 12}
-_POWER_CAP = "the power limit"
+_POWER_CAP = N_("the power limit")
 _THROTTLES = {
     0x4: _POWER_CAP,
-    0x8: "a hardware slowdown",
-    0x20 | 0x40: "thermal throttling",
-    0x80: "the power brake",
+    0x8: N_("a hardware slowdown"),
+    0x20 | 0x40: N_("thermal throttling"),
+    0x80: N_("the power brake"),
 }
 
 
@@ -71,7 +72,7 @@ class NvidiaMonitor:
 
     def watch(self) -> Callable[[], Activity]:
         if not self._handle:
-            return lambda: Activity(note="not attributable: the driver reports no use for this device")
+            return lambda: Activity(note=N_("not attributable: the driver reports no use for this device"))
         return self._activity
 
     def _activity(self) -> Activity:
@@ -84,10 +85,10 @@ class NvidiaMonitor:
         total = use.gpu / 100 if use else None
         alone = processes is not None and len(processes) == 1
         if processes and not alone:
-            disturbances.append("other processes that hold this GPU")
-        notes = ["the driver's average over up to a second" if alone else "own use is not attributable"]
+            disturbances.append(N_("other processes that hold this GPU"))
+        notes = [N_("the driver's average over up to a second") if alone else N_("own use is not attributable")]
         if _POWER_CAP in causes:
-            notes.append("clocks were held at the power limit")
+            notes.append(N_("clocks were held at the power limit"))
         return Activity(
             own_share=total if alone else None,
             total_share=total,

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Activity
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array, copy_into
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.adapter import has_one_answer, unwatched
@@ -21,7 +22,7 @@ _MAX_CALLS_PER_SAMPLE = 250
 
 class QueuedPlaced(Placed):
     in_place = False
-    clock_source = "the host's clock, from an idle queue to an idle queue; a short call shows its launch"
+    clock_source = N_("the host's clock, from an idle queue to an idle queue; a short call shows its launch")
 
     def __init__(self, case: Case, problem: Problem) -> None:
         self.case, self.problem = case, problem

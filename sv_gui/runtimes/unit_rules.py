@@ -8,6 +8,7 @@ from msgspec import structs
 
 from sv_gui.evidence.facts import Kernel, UnitEvidence
 from sv_gui.evidence.vocabulary import Unit
+from sv_gui.language import N_
 
 # "xmma" alone says nothing: NVIDIA uses it for both units.
 _NVIDIA_MATRIX = re.compile(
@@ -22,7 +23,7 @@ _COUNTER_ACTIVE = 0.5
 # Of the time that the multiprocessors were busy.
 _TENSOR_SHARE = 0.02
 _NVIDIA_NAMES = {Unit.MATRIX: "Tensor Cores", Unit.GENERAL: "CUDA cores"}
-_AMD_NAMES = {Unit.MATRIX: "Matrix cores (MFMA or WMMA)", Unit.GENERAL: "Vector units"}
+_AMD_NAMES = {Unit.MATRIX: N_("Matrix cores (MFMA or WMMA)"), Unit.GENERAL: N_("Vector units")}
 
 
 def unit_of_kernel(name: str, *, amd: bool = False) -> Unit:
@@ -38,16 +39,16 @@ def unit_from_kernels(kernels: Sequence[Kernel], *, amd: bool = False) -> UnitEv
         if kernel.kind == "kernel":
             times[unit_of_kernel(kernel.name, amd=amd)] += round(kernel.time_s * 1e12) + 1
     if not times:
-        return UnitEvidence(detail="the trace holds no kernel" if not kernels else "it only moves data")
+        return UnitEvidence(detail=N_("the trace holds no kernel") if not kernels else N_("it only moves data"))
     # Helper kernels surround a product, so general units get the credit only when nothing else may have run.
     unit = Unit.MATRIX if times[Unit.MATRIX] > times[Unit.UNKNOWN] else Unit.GENERAL
     if unit is Unit.GENERAL and times[Unit.UNKNOWN] + times[Unit.MATRIX] > times[Unit.GENERAL]:
-        return UnitEvidence(detail="no rule matches the kernel's name")
+        return UnitEvidence(detail=N_("no rule matches the kernel's name"))
     return UnitEvidence(
         unit=unit,
         name=(_AMD_NAMES if amd else _NVIDIA_NAMES)[unit],
         basis="kernel_name",
-        detail=f"kernels named for this unit took {times[unit] / times.total():.0%} of the traced time",
+        detail=N_(f"kernels named for this unit took {times[unit] / times.total():.0%} of the traced time"),
     )
 
 
@@ -62,11 +63,11 @@ def unit_from_counters(counters: Mapping[str, float], named: UnitEvidence) -> Un
         unit = Unit.GENERAL
     else:
         return structs.replace(named, counters=dict(counters))
-    detail = f"the Tensor Cores were active {tensor:.2g}% of the time, device-wide"
+    detail = N_(f"the Tensor Cores were active {tensor:.2g}% of the time, device-wide")
     if named.unit not in (unit, Unit.UNKNOWN):
-        return UnitEvidence(detail=f"{detail}, but kernel names say {named.name}", counters=dict(counters))
+        return UnitEvidence(detail=N_(f"{detail}, but kernel names say {named.name}"), counters=dict(counters))
     if named.unit is unit:
-        detail += f", and {named.detail}"
+        detail += N_(f", and {named.detail}")
     return UnitEvidence(unit=unit, name=_NVIDIA_NAMES[unit], basis="counter", detail=detail, counters=dict(counters))
 
 
@@ -76,7 +77,7 @@ def unit_from_onednn(log: str) -> UnitEvidence | None:
     if not found:
         return None
     name = Counter(found).most_common(1)[0][0]
-    detail = f"oneDNN ran {name}"
+    detail = N_(f"oneDNN ran {name}")
     if "amx" in name:
         return UnitEvidence(unit=Unit.MATRIX, name="AMX", basis="kernel_name", detail=detail)
     for mark, title in (("avx512", "AVX-512"), ("avx10", "AVX-512"), ("avx2", "AVX2"), ("sve", "SVE")):
@@ -88,7 +89,7 @@ def unit_from_onednn(log: str) -> UnitEvidence | None:
 def unit_from_tiles(looks: tuple[int, int] | None) -> UnitEvidence | None:
     if looks is None:
         return None
-    detail = f"the processor's tile registers were in use at {looks[0]} of {looks[1]} looks during the call"
+    detail = N_(f"the processor's tile registers were in use at {looks[0]} of {looks[1]} looks during the call")
     unit, name = (Unit.MATRIX, "AMX") if looks[0] else (Unit.GENERAL, "CPU cores")
     return UnitEvidence(unit=unit, name=name, basis="counter", detail=detail)
 

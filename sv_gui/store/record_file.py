@@ -14,6 +14,7 @@ from msgspec import structs
 
 from sv_gui.evidence.quantities import memory
 from sv_gui.evidence.record import FORMAT, SCHEMA_VERSION, Record
+from sv_gui.language import N_
 from sv_gui.store.folders import write_atomically
 
 MAX_RECORD_BYTES = 256 * 2**20
@@ -73,15 +74,15 @@ def check_file(path: Path) -> None:
     """Refuses what cannot be a record, without reading it."""
     try:
         if not path.is_file():
-            raise NotARecord(f"{path} is not a file." if path.exists() else f"{path} is missing.")
+            raise NotARecord(N_(f"{path} is not a file.") if path.exists() else N_(f"{path} is missing."))
         if (size := path.stat().st_size) > MAX_RECORD_BYTES:
-            raise NotARecord(f"{path} has {memory(size)}; a record has at most {memory(MAX_RECORD_BYTES)}.")
+            raise NotARecord(N_(f"{path} has {memory(size)}; a record has at most {memory(MAX_RECORD_BYTES)}."))
     except OSError as error:
         raise _unreadable(path, error) from error
 
 
 def _unreadable(path: Path, error: OSError) -> NotARecord:
-    return NotARecord(f"{path} cannot be read: {error.strerror}.")
+    return NotARecord(N_(f"{path} cannot be read: {error.strerror}."))
 
 
 def read_text(path: Path) -> str:
@@ -94,8 +95,8 @@ def read_text(path: Path) -> str:
         raise _unreadable(path, error) from error
     except UnicodeDecodeError as error:
         if error.reason == "unexpected end of data":
-            raise DamagedRecord(f"{path} is truncated: it ends in the middle of a character.") from error
-        raise NotARecord(f"{path} is not an SV GUI record: it is not UTF-8 text.") from error
+            raise DamagedRecord(N_(f"{path} is truncated: it ends in the middle of a character.")) from error
+        raise NotARecord(N_(f"{path} is not an SV GUI record: it is not UTF-8 text.")) from error
 
 
 def read_record(path: Path) -> Record:
@@ -105,7 +106,7 @@ def read_record(path: Path) -> Record:
     try:
         return _record_in(path, text)
     except RecursionError as error:
-        raise NotARecord(f"{path} is not an SV GUI record: it is nested too deeply.") from error
+        raise NotARecord(N_(f"{path} is not an SV GUI record: it is nested too deeply.")) from error
 
 
 def _record_in(path: Path, text: str) -> Record:
@@ -113,16 +114,18 @@ def _record_in(path: Path, text: str) -> Record:
     version = content.get("schema_version")
     if isinstance(version, int | float) and version > SCHEMA_VERSION:
         raise NotARecord(
-            f"{path} is from a newer SV GUI: its format is version {version}, and this one reads up to "
-            f"{SCHEMA_VERSION}. Upgrade to open it."
+            N_(
+                f"{path} is from a newer SV GUI: its format is version {version}, and this one reads up to "
+                f"{SCHEMA_VERSION}. Upgrade to open it."
+            )
         )
     try:
         record = msgspec.convert(content, Record, strict=False)
     except msgspec.ValidationError as error:
-        raise DamagedRecord(f"{path} was edited or damaged: {error}.") from error
+        raise DamagedRecord(N_(f"{path} was edited or damaged: {error}.")) from error
     content = _with_doubles(text)
     if record.digest != _digest(content, content["results"]):
-        raise DamagedRecord(f"{path} was edited after it was saved: its content does not match its digest.")
+        raise DamagedRecord(N_(f"{path} was edited after it was saved: its content does not match its digest."))
     return record
 
 
@@ -142,10 +145,10 @@ def sealed_page(page: str) -> str:
 def _record_in_report(path: Path, text: str) -> str:
     page, mark, digest = text.rpartition("<!-- sha256:")
     if not mark or "-->" not in digest:
-        raise DamagedRecord(f"{path} is truncated: the report ends before it is complete.")
+        raise DamagedRecord(N_(f"{path} is truncated: the report ends before it is complete."))
     link = re.search(rf'href="{_LINK_PREFIX}([A-Za-z0-9+/=]+)"', page)
     if digest.split() != [_page_digest(page), "-->"] or link is None or len(link[1]) % 4:
-        raise DamagedRecord(f"{path} was edited after it was saved: the report does not match its digest.")
+        raise DamagedRecord(N_(f"{path} was edited after it was saved: the report does not match its digest."))
     return base64.b64decode(link[1]).decode(errors="replace")
 
 
@@ -154,13 +157,13 @@ def _parse(path: Path, text: str) -> dict[str, Any]:
         content = msgspec.json.decode(text)
     except msgspec.DecodeError as error:
         if not (text.lstrip().startswith("{") and _OUR_MARK.search(text, 0, _MARK_WITHIN)):
-            why = "it is not JSON" if text.strip() else "it is empty"
-            raise NotARecord(f"{path} is not an SV GUI record: {why}.") from error
+            why = N_("it is not JSON") if text.strip() else N_("it is empty")
+            raise NotARecord(N_(f"{path} is not an SV GUI record: {why}.")) from error
         if "truncated" in str(error):
-            raise DamagedRecord(f"{path} is truncated: the record ends before it is complete.") from error
-        raise DamagedRecord(f"{path} was edited or damaged: {error}.") from error
+            raise DamagedRecord(N_(f"{path} is truncated: the record ends before it is complete.")) from error
+        raise DamagedRecord(N_(f"{path} was edited or damaged: {error}.")) from error
     if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise NotARecord(f"{path} is not an SV GUI record: it is some other JSON file.")
+        raise NotARecord(N_(f"{path} is not an SV GUI record: it is some other JSON file."))
     return content
 
 

@@ -13,6 +13,7 @@ from sv_gui.evidence.facts import Ending
 from sv_gui.evidence.hardware import Device, Route
 from sv_gui.evidence.record import Experiment, Pairing, Side
 from sv_gui.evidence.vocabulary import Clock, DeviceKind, Outcome, Support
+from sv_gui.language import N_
 from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.operations.sizes import shape_for
 from sv_gui.protocol.messages import Budget
@@ -44,11 +45,11 @@ def _pairings(device: Device, route: Route) -> list[Pairing] | str:
     if device.kind is DeviceKind.CPU:
         if architecture == "amx":
             return _amx_pairings(device.id)
-        return "This CPU has no matrix unit that can be switched off, so there is nothing to compare."
+        return N_("This CPU has no matrix unit that can be switched off, so there is nothing to compare.")
     if not architecture.startswith("sm_"):
-        return "No format is known to avoid this device's matrix unit, so there is no control."
+        return N_("No format is known to avoid this device's matrix unit, so there is no control.")
     if int(architecture.removeprefix("sm_")) < 70:
-        return "This GPU has no Tensor Cores, so there is nothing to compare."
+        return N_("This GPU has no Tensor Cores, so there is nothing to compare.")
     return _nvidia_pairings(device.id)
 
 

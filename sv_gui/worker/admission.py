@@ -9,6 +9,7 @@ from msgspec import structs
 from sv_gui.evidence.case import Case, Shape
 from sv_gui.evidence.quantities import duration, memory
 from sv_gui.inventory.memory import available_bytes
+from sv_gui.language import N_
 from sv_gui.operations.chunks import MAX_THREADS
 from sv_gui.operations.problem import Problem
 from sv_gui.operations.problems import problem_for
@@ -46,7 +47,7 @@ def admit_memory(runtime: Runtime, handle: str, case: Case, problem: Problem) ->
         on_host = checking + (on_device if free is None else 2 * inputs + 3 * output)
         for needed, there, where in ((on_device, free, "device"), (on_host, available_bytes(), "host")):
             if there is not None and needed > there:
-                return f"This size needs {memory(needed)} of {where} memory, and {memory(there)} is available."
+                return N_(f"This size needs {memory(needed)} of {where} memory, and {memory(there)} is available.")
         return None
 
     if shortage():
@@ -71,8 +72,10 @@ def admit_time(runtime: Runtime, handle: str, case: Case, problem: Problem, limi
             return call_s
         if pilot_s >= _TELLING_PILOT_S or target >= work:
             raise Refused(
-                f"A pilot predicts {duration(call_s)} a call and {duration(call_s * CALLS_IN_A_CASE)} in all, "
-                f"above the time limit of {duration(limit_s)}. Choose a smaller size, or raise the limit."
+                N_(
+                    f"A pilot predicts {duration(call_s)} a call and {duration(call_s * CALLS_IN_A_CASE)} in all, "
+                    f"above the time limit of {duration(limit_s)}. Choose a smaller size, or raise the limit."
+                )
             )
         target *= 8
 

@@ -19,6 +19,7 @@ from sv_gui.evidence.hardware import RuntimeReport
 from sv_gui.evidence.privacy import describe
 from sv_gui.evidence.vocabulary import Clock, Outcome, Phase, Support, Unit
 from sv_gui.inventory.memory import available_bytes
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array, row_slices, spread
 from sv_gui.operations.elements import store_small_integers
 from sv_gui.operations.problem import ExactProblem
@@ -47,15 +48,15 @@ def run_case(runtime: Runtime, report: RuntimeReport, request: Run, channel: Cha
     try:
         run.perform()
     except _Wrong:
-        facts.ending = Ending(Outcome.CANCELLED, "Ended at the first failed check.")
+        facts.ending = Ending(Outcome.CANCELLED, N_("Ended at the first failed check."))
     except Cancelled:
-        facts.ending = Ending(Outcome.CANCELLED, "Stopped by the user.")
+        facts.ending = Ending(Outcome.CANCELLED, N_("Stopped by the user."))
     except Unsupported as reason:
         facts.ending = Ending(Outcome.UNSUPPORTED, str(reason))
     except admission.Refused as reason:
         facts.ending = Ending(Outcome.REFUSED, str(reason))
     except Exception as error:
-        cause = "The worker ran out of memory" if runtime.is_out_of_memory(error) else "The call failed"
+        cause = N_("The worker ran out of memory") if runtime.is_out_of_memory(error) else N_("The call failed")
         facts.ending, healthy = Ending(Outcome.ERROR, f"{cause}. {describe(error)}"), False
     return Done(facts, healthy)
 
@@ -70,18 +71,18 @@ class CaseRun:
 
     def perform(self) -> None:
         problem, seed = self._problem, self._case.seed
-        with self._step("Planning", "planning"):
+        with self._step(N_("Planning"), "planning"):
             self._placed = placed = self._admit_and_place()
         if isinstance(problem, ExactProblem):
-            with self._step("Exact challenge", "checking"):
+            with self._step(N_("Exact challenge"), "checking"):
                 self._add(run_challenge(problem, seed, self._challenge_answers(problem)))
         if self._case.dtype not in WITHOUT_PROBE:
-            with self._step("Precision probe", "checking"):
+            with self._step(N_("Precision probe"), "checking"):
                 self._add(probe_precision(problem, placed.inputs, self._compute))
-        with self._step("Stuck bits", "checking"):
+        with self._step(N_("Stuck bits"), "checking"):
             self._add(check_patterns(problem, placed.inputs, self._compute))
         drawn = self._draw(shifted=False)
-        with self._step("Checking against float64", "checking"):
+        with self._step(N_("Checking against float64"), "checking"):
             self._compute()
             with self._apart("calls"):
                 checked = placed.keep()
@@ -89,12 +90,12 @@ class CaseRun:
             self._add(structs.replace(dense, inputs_changed=self._checksums() != drawn))
         self._time_and_witness(checked)
         drawn = self._draw(shifted=True)
-        with self._step("Shifted run", "checking"):
+        with self._step(N_("Shifted run"), "checking"):
             shift = compare_runs(problem, placed.inputs, checked, self._compute(), shifted=True)
             self._add(structs.replace(shift, inputs_changed=self._checksums() != drawn))
 
     def _draw(self, *, shifted: bool) -> list[int]:
-        with self._step("Drawing inputs", "inputs"):
+        with self._step(N_("Drawing inputs"), "inputs"):
             self._problem.fill_dense(self._placed.inputs, self._case.seed, shifted=shifted)
             return self._checksums()
 
@@ -114,7 +115,7 @@ class CaseRun:
         limit_s = self._budget.limit_s or (admission.EMULATED_LIMIT_S if emulated else admission.NATIVE_LIMIT_S)
         self._call_s = admission.admit_time(runtime, handle, case, problem, limit_s)
         if self._call_s:
-            self._note_time(Phase.CALIBRATION, "a pilot at a smaller size, scaled to this one", self._call_s)
+            self._note_time(Phase.CALIBRATION, N_("a pilot at a smaller size, scaled to this one"), self._call_s)
         placed = runtime.place(handle, case, problem)
         work, work_unit = problem.signature.work(case.shape, problem.form)
         self.facts.method = Method(
@@ -141,7 +142,7 @@ class CaseRun:
             self._time(timer, checked)
             if self._case.role == "soak" and not timer.repeats.mismatches:
                 self._soak(timer)
-            with self._step("Witness", "witness"):
+            with self._step(N_("Witness"), "witness"):
                 self._witness(timer)
         finally:
             # Whatever ends the case, a mismatch that was seen stays on record.
@@ -150,7 +151,7 @@ class CaseRun:
 
     def _time(self, timer: Timer, checked: Array) -> None:
         placed, facts, budget = self._placed, self.facts, self._budget
-        with self._step("Timing", "timing"):
+        with self._step(N_("Timing"), "timing"):
             facts.series.append(timer.warm_up(budget))
             finish_watching = placed.watch()
             measured, facts.stopped_by = timer.measure(budget)
@@ -160,7 +161,7 @@ class CaseRun:
                 raise _Wrong
             self._add(timer.check_clock())
         if budget.transfers and not placed.in_place:
-            with self._step("Timing with transfers", "transfers"):
+            with self._step(N_("Timing with transfers"), "transfers"):
                 facts.series += time_transfers(placed, checked, timer, budget)
 
     def _soak(self, timer: Timer) -> None:
@@ -170,11 +171,11 @@ class CaseRun:
         assert self._device is not None
         if self._budget.memory_share:
             # A runtime with no memory test can still be soaked, and the record shows that it had none.
-            with self._step("Memory test", "memory"), suppress(Unsupported):
+            with self._step(N_("Memory test"), "memory"), suppress(Unsupported):
                 free_bytes = self._runtime.free_bytes(self._handle) or available_bytes() or 0
                 size_bytes = int(self._budget.memory_share * free_bytes)
                 self._add(test_memory(self._placed, size_bytes, self._case.seed, self._channel))
-        with self._step("Soak", "soak"):
+        with self._step(N_("Soak"), "soak"):
             soak(self._placed, timer, self._device, self._budget.soak_s, self._channel)
 
     def _witness(self, timer: Timer) -> None:
@@ -227,7 +228,7 @@ class CaseRun:
             placed.wait()
             self._call_s = time.perf_counter() - started
             if first:
-                source = "the host's clock, with loading, compiling and recording the call"
+                source = N_("the host's clock, with loading, compiling and recording the call")
                 self._note_time(Phase.FIRST_CALL, source, time.perf_counter() - prepared)
             return placed.fetch()
 

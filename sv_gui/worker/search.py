@@ -9,6 +9,7 @@ from msgspec import structs
 
 from sv_gui.evidence.case import Case, Shape
 from sv_gui.evidence.facts import Search
+from sv_gui.language import N_
 from sv_gui.operations.problems import problem_for
 from sv_gui.protocol.messages import Find, Found
 from sv_gui.protocol.variants import ALGORITHM
@@ -54,15 +55,15 @@ class _Race:
     def best_of(self, entries: Iterable[tuple[Shape, str]]) -> _Entrant:
         leaders: list[_Entrant] = []
         for shape, variant in entries:
-            self._channel.step("Searching for the peak", _COMPILE_S)
+            self._channel.step(N_("Searching for the peak"), _COMPILE_S)
             try:
                 entrant = _Entrant(shape, variant, self._course.enter(shape, variant))
             except Unsupported as reason:
                 if variant.startswith(ALGORITHM):
                     # The first number that the library refuses ends its list.
-                    self.notes += [f"No algorithm could be used ({reason})."] * (not leaders)
+                    self.notes += [N_(f"No algorithm could be used ({reason}).")] * (not leaders)
                     break
-                self.notes.append(f"Passed over {variant}: {reason}.")
+                self.notes.append(N_(f"Passed over {variant}: {reason}."))
                 continue
             entrant.race()
             self.trials += 1
@@ -89,7 +90,7 @@ def find_fastest(runtime: Runtime, request: Find, channel: Channel) -> Found:
     placed = runtime.place(request.handle, opening, problem_for(case.operation, opening.shape, case.dtype))
     started = time.perf_counter()
     if (course := placed.course()) is None or not course.shapes:
-        return Found(case, Search(trials=0, spent_s=0.0, notes=("This runtime offers nothing to choose among.",)))
+        return Found(case, Search(trials=0, spent_s=0.0, notes=(N_("This runtime offers nothing to choose among."),)))
     race = _Race(course, channel)
     best = race.best_of((course.shapes[0], variant) for variant in course.variants)
     quick = [shape for shape in course.shapes if math.prod(shape) / best.rate <= _LONGEST_CALL_S]
@@ -106,7 +107,7 @@ def _fastest_threads(runtime: Runtime, request: Find, channel: Channel) -> Found
     cases: list[Case] = [structs.replace(request.case, threads=count) for count in request.threads]
 
     def call_s(case: Case) -> float:
-        channel.step(f"Trying {case.threads} threads", _COMPILE_S)
+        channel.step(N_(f"Trying {case.threads} threads"), _COMPILE_S)
         return pilot(runtime, request.handle, case)
 
     best = min(cases, key=call_s) if len(cases) > 1 else request.case

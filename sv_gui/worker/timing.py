@@ -11,6 +11,7 @@ from sv_gui.evidence.facts import Series
 from sv_gui.evidence.statistics import SAMPLES_FOR_P99, has_settled
 from sv_gui.evidence.verdict import clock_holds
 from sv_gui.evidence.vocabulary import Clock, Phase
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.operations.problem import Problem
 from sv_gui.protocol.messages import Budget, Samples
@@ -158,7 +159,7 @@ class Timer:
     def check_clock(self) -> ClockCheck:
         """A busy host can stretch one try, but only a broken clock fails them all."""
         for _ in range(_CLOCK_TRIES):
-            self._channel.step("Checking the clock", self._sample_s)
+            self._channel.step(N_("Checking the clock"), self._sample_s)
             if clock_holds(found := self._clock_batch()):
                 break
         return found

@@ -8,6 +8,7 @@ import numpy as np
 from sv_gui.evidence.facts import Series
 from sv_gui.evidence.statistics import SAMPLES_FOR_P99
 from sv_gui.evidence.vocabulary import Clock, Phase
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.protocol.messages import Budget
 from sv_gui.runtimes.base import Placed
@@ -17,10 +18,10 @@ from sv_gui.worker.timing import Timer
 # Of the device clock's budget, for each of the two.
 _BUDGET_SHARE = 0.2
 _SOURCES = {
-    Clock.UPLOAD: "the device clock around the upload from the transfer buffers",
-    Clock.RETRIEVAL: "the host's clock around a retrieval into the transfer buffer",
-    Clock.WITH_TRANSFERS: "the host's clock, from the upload's start to the output in the transfer buffer",
-    Clock.REQUEST: "the host's clock, from ordinary arrays to an ordinary array, through the transfer buffers",
+    Clock.UPLOAD: N_("the device clock around the upload from the transfer buffers"),
+    Clock.RETRIEVAL: N_("the host's clock around a retrieval into the transfer buffer"),
+    Clock.WITH_TRANSFERS: N_("the host's clock, from the upload's start to the output in the transfer buffer"),
+    Clock.REQUEST: N_("the host's clock, from ordinary arrays to an ordinary array, through the transfer buffers"),
 }
 
 

@@ -17,6 +17,7 @@ from sv_gui.inventory.linux.cpuinfo import CpuInfo
 from sv_gui.inventory.memory import total_bytes
 from sv_gui.inventory.optional import ask_psutil
 from sv_gui.inventory.root import Root, parse_list
+from sv_gui.language import N_
 
 
 def read_cpu(root: Root) -> Device:
@@ -41,7 +42,7 @@ def read_cpu(root: Root) -> Device:
     if maker == "Arm":
         maker, unknown = (
             None,
-            {"manufacturer": "Arm designed the cores, but the chip's maker is not reported"},
+            {"manufacturer": N_("Arm designed the cores, but the chip's maker is not reported")},
         )
     return cpu_device(
         source="Linux",

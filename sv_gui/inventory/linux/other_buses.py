@@ -7,6 +7,7 @@ from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.inventory import pci
 from sv_gui.inventory.root import Root
+from sv_gui.language import N_
 
 # By kernel driver. Others with a render node only drive a screen, or stand for a partition of a PCI card.
 _CHIP_GPUS = {
@@ -79,5 +80,5 @@ def _on_chip(
         shares_host_memory=True,
         nodes=root.nodes(node),
         listed_by=("Linux",),
-        unknown={} if exact else {"variant": "variant not determined: the driver's model file cannot be read"},
+        unknown={} if exact else {"variant": N_("variant not determined: the driver's model file cannot be read")},
     )

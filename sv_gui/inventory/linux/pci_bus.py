@@ -11,6 +11,7 @@ from sv_gui.inventory import pci
 from sv_gui.inventory.cards import renamed
 from sv_gui.inventory.linux import kfd
 from sv_gui.inventory.root import Root, tidy, to_integer
+from sv_gui.language import N_
 
 BUS = "sys/bus/pci/devices"
 _NVIDIA_GPUS = "proc/driver/nvidia/gpus"
@@ -82,9 +83,9 @@ def _fold_functions(root: Root, cards: dict[str, Device]) -> None:
         first = cards.get(address[:-1] + "0")
         parent = cards.get(root.link(f"{BUS}/{address}/physfn") or "")
         if parent and parent is not card:
-            name = "Virtual function"
+            name = N_("Virtual function")
         elif first and first.pci_address != address and _is_second_function(root, first, card):
-            parent, name = first, "Second PCI function"
+            parent, name = first, N_("Second PCI function")
         else:
             continue
         part = Partition(name=name, pci_address=address)
@@ -161,7 +162,7 @@ def _add_kfd(root: Root, cards: dict[str, Device]) -> None:
 
 def _partitions(nodes: Sequence[kfd.GpuNode]) -> tuple[Partition, ...]:
     return tuple(
-        Partition(name="Compute partition", pci_address=node.pci_address, compute_units=node.compute_units)
+        Partition(name=N_("Compute partition"), pci_address=node.pci_address, compute_units=node.compute_units)
         for node in nodes
         if len(nodes) > 1
     )

@@ -7,6 +7,7 @@ from sv_gui.evidence.readings import Sensor
 from sv_gui.inventory.linux.pci_bus import BUS
 from sv_gui.inventory.probes import Probe, Unavailable, Value
 from sv_gui.inventory.root import Root, to_integer
+from sv_gui.language import N_
 
 # Files to try in turn, each with its factor to the sensor's unit and the file that holds its limit.
 # A star stands for the one numbered entry of its folder.
@@ -32,13 +33,13 @@ _FILES: dict[Sensor, tuple[tuple[str, float, str | None], ...]] = {
 }
 # By gigatransfers a second.
 _GENERATIONS = {"2.5": 1, "5": 2, "8": 3, "16": 4, "32": 5, "64": 6}
-_SILENT = "its driver does not publish this"
+_SILENT = N_("its driver does not publish this")
 
 
 def sysfs_probes(root: Root, device: Device) -> list[Probe]:
     folder = f"{BUS}/{device.pci_address}"
     if not device.pci_address or not root.exists(folder):
-        return [Probe(Sensor.LOAD, "the system", _no_sensors)]
+        return [Probe(Sensor.LOAD, N_("the system"), _no_sensors)]
     return [
         *(Probe(field, "sysfs", partial(_first_value, root, folder, field)) for field in _FILES),
         Probe(Sensor.PCIE_GENERATION, "sysfs", partial(_generation, root, folder)),
@@ -48,7 +49,7 @@ def sysfs_probes(root: Root, device: Device) -> list[Probe]:
 
 
 def _no_sensors() -> Value:
-    raise Unavailable("this app reads no sensors of such a device on this system")
+    raise Unavailable(N_("this app reads no sensors of such a device on this system"))
 
 
 def _first_value(root: Root, folder: str, field: Sensor) -> Value:
@@ -73,7 +74,7 @@ def _generation(root: Root, folder: str) -> Value:
         for name in ("current", "max")
     )
     if now is None:
-        raise Unavailable("it reports no PCIe link")
+        raise Unavailable(N_("it reports no PCIe link"))
     return Value(now, most)
 
 

@@ -9,6 +9,7 @@ from sv_gui.inventory.linux.machine import read_machine
 from sv_gui.inventory.linux.other_buses import read_other_devices
 from sv_gui.inventory.linux.pci_bus import BUS, read_pci_devices
 from sv_gui.inventory.root import Root
+from sv_gui.language import N_
 
 
 class Linux:
@@ -29,5 +30,5 @@ class Linux:
 
     def accelerators(self) -> tuple[list[Device], tuple[str, ...]]:
         cards = read_pci_devices(self._root)
-        unlisted = "The PCI bus is absent or could not be read, so a device on it may be missing here."
+        unlisted = N_("The PCI bus is absent or could not be read, so a device on it may be missing here.")
         return [*cards, *read_other_devices(self._root, cards)], () if self._root.names(BUS) else (unlisted,)

@@ -12,6 +12,7 @@ from sv_gui.inventory import pci
 from sv_gui.inventory.cards import renamed
 from sv_gui.inventory.root import tidy
 from sv_gui.inventory.windows.replies import COMPUTE_ACCELERATOR_CLASS, DISPLAY_CLASS, Replies
+from sv_gui.language import N_
 
 _DRIVER_KEYS = r"SYSTEM\CurrentControlSet\Control\Class"
 
@@ -35,9 +36,9 @@ def read_devices(replies: Replies) -> tuple[list[Device], tuple[str, ...]]:
     try:
         rows = msgspec.json.decode(replies.devices_json() or "", type=list[object])
     except msgspec.DecodeError:
-        return [], ("PowerShell did not list Windows' devices, so accelerators may be missing here.",)
+        return [], (N_("PowerShell did not list Windows' devices, so accelerators may be missing here."),)
     entries = list(_entries(rows))
-    notes = ("One of Windows' device entries could not be read.",) if len(entries) < len(rows) else ()
+    notes = (N_("One of Windows' device entries could not be read."),) if len(entries) < len(rows) else ()
     return [card for entry in entries if (card := _card(entry, replies))], notes
 
 
@@ -59,7 +60,7 @@ def _card(entry: _Entry, replies: Replies) -> Device | None:
     if bound and (name := tidy(entry.name)) and (card.kind is DeviceKind.GPU or "name" in card.unknown):
         card = renamed(card, name)
     if entry.config_manager_error_code:
-        problem = f"Device Manager shows problem code {entry.config_manager_error_code} for it."
+        problem = N_(f"Device Manager shows problem code {entry.config_manager_error_code} for it.")
         card = replace(card, notes=(*card.notes, problem))
     return replace(
         card,
@@ -104,7 +105,7 @@ def _other_card(entry: _Entry) -> Device | None:
     return Device(
         id="",
         kind=kind,
-        name=tidy(entry.name) or "Unnamed device",
+        name=tidy(entry.name) or N_("Unnamed device"),
         manufacturer="Qualcomm" if "QCOM" in entry.instance.upper() else tidy(entry.manufacturer),
         shares_host_memory=on_chip,
         listed_by=("Windows",),

@@ -12,6 +12,7 @@ from sv_gui.inventory.root import tidy, to_integer
 from sv_gui.inventory.windows import topology
 from sv_gui.inventory.windows.devices import read_devices
 from sv_gui.inventory.windows.replies import Replies
+from sv_gui.language import N_
 
 CPU_KEY = r"HARDWARE\DESCRIPTION\System\CentralProcessor\0"
 BIOS_KEY = r"HARDWARE\DESCRIPTION\System\BIOS"
@@ -63,7 +64,7 @@ class Windows:
                 extensions=arithmetic_extensions(self.cpu_flags()),
                 allowed_cpus=replies.allowed_cpus() if threads <= _GROUP_SIZE else None,
             ),
-            unknown={"matrix_extensions": "Windows does not tell whether a CPU has AMX"}
+            unknown={"matrix_extensions": N_("Windows does not tell whether a CPU has AMX")}
             if vendor == "GenuineIntel" and "avx512f" in self.cpu_flags()
             else {},
         )

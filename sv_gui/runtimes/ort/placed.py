@@ -11,6 +11,7 @@ import onnxruntime as ort
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import UnitEvidence, Witness
 from sv_gui.evidence.privacy import describe
+from sv_gui.language import N_
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.adapter import traced_kernels
 from sv_gui.runtimes.base import Unsupported
@@ -23,7 +24,7 @@ class OrtPlaced(GraphPlaced):
     def __init__(self, case: Case, problem: Problem, extensions: frozenset[str], provider: str) -> None:
         super().__init__(case, problem, extensions)
         self._name, self._provider = provider, PROVIDERS[provider]
-        self.call_name = f"an ONNX model of {case.operation} in {provider}, computed by {self._provider.library}"
+        self.call_name = N_(f"an ONNX model of {case.operation} in {provider}, computed by {self._provider.library}")
 
     def prepare(self) -> None:
         self._use(ort.SessionOptions())
@@ -49,10 +50,10 @@ class OrtPlaced(GraphPlaced):
             session = ort.InferenceSession(build_model(self.problem), options, providers, enable_fallback=0)
         except Exception as error:  # Its own errors share no other base.
             if "fallback to CPU EP has been explicitly disabled" in str(error):
-                raise Unsupported(f"{name} does not take this model. {describe(error)}") from error
+                raise Unsupported(N_(f"{name} does not take this model. {describe(error)}")) from error
             raise
         if session.get_providers()[0] != name:
-            raise Unsupported(f"{name} did not start, and the CPU would have taken its place.")
+            raise Unsupported(N_(f"{name} did not start, and the CPU would have taken its place."))
         return session
 
     def call(self) -> None:
@@ -67,11 +68,11 @@ class OrtPlaced(GraphPlaced):
         )
         kernels = traced_kernels(events, 1)
         types = {name for node in nodes for found in node["args"].get("input_type_shape", ()) for name in found}
-        detail = f"ONNX Runtime's profile of the call, whose nodes took: {', '.join(sorted(types))}."
+        detail = N_(f"ONNX Runtime's profile of the call, whose nodes took: {', '.join(sorted(types))}.")
         on_device = all(kernel.on_device for kernel in kernels)
         if on_device and self._provider.doubt:
             # The profile names the provider, which is no trace of the device.
-            kernels, detail = (), f"{self._name} took the work, but {self._provider.doubt} {detail}"
+            kernels, detail = (), N_(f"{self._name} took the work, but {self._provider.doubt} {detail}")
         witness = Witness(source="trace", detail=detail, output_on_device=on_device, kernels=kernels)
         return witness, self.inferred_unit() if self.on_cpu else UnitEvidence()
 

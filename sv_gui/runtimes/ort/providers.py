@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from sv_gui.evidence.hardware import Offer
 from sv_gui.evidence.vocabulary import DeviceKind, Support
+from sv_gui.language import N_
 from sv_gui.runtimes.adapter import NATIVE, Offers
 
 CPU_PROVIDER, QNN_PROVIDER = "CPUExecutionProvider", "QNNExecutionProvider"
@@ -24,14 +25,14 @@ class Provider:
 
 def _npu_offers(dtype: str, operations: tuple[str, ...]) -> Offers:
     formats = {
-        "fp32": Offer(Support.UNSUPPORTED, "this NPU would compute fp32 in a narrower format"),
+        "fp32": Offer(Support.UNSUPPORTED, N_("this NPU would compute fp32 in a narrower format")),
         dtype: NATIVE,
     }
     return dict.fromkeys(operations, formats)
 
 
 _WIDE = {"fp64": NATIVE, "fp32": NATIVE}
-_HALF = {"fp16": Offer(Support.UNSUPPORTED, "the CPU provider would cast fp16 to fp32 and back")}
+_HALF = {"fp16": Offer(Support.UNSUPPORTED, N_("the CPU provider would cast fp16 to fp32 and back"))}
 _CPU_OFFERS: Offers = {
     **dict.fromkeys(("bmm", "attention", "add", "fma", "sum"), _WIDE | _HALF),
     "matmul": _WIDE | _HALF | {"int8": NATIVE},
@@ -39,11 +40,11 @@ _CPU_OFFERS: Offers = {
 }
 
 PROVIDERS = {
-    CPU_PROVIDER: Provider(DeviceKind.CPU, "CPU", "its own CPU kernels (MLAS and Eigen)", _CPU_OFFERS),
+    CPU_PROVIDER: Provider(DeviceKind.CPU, "CPU", N_("its own CPU kernels (MLAS and Eigen)"), _CPU_OFFERS),
     QNN_PROVIDER: Provider(
         DeviceKind.NPU,
         "Qualcomm Hexagon NPU",
-        "Qualcomm's HTP back end",
+        N_("Qualcomm's HTP back end"),
         _npu_offers("fp16", ("matmul", "bmm", "add")),
         "17cb",
         # The same provider also has a CPU back end.
@@ -56,7 +57,7 @@ PROVIDERS = {
         _npu_offers("fp16", ("matmul", "bmm", "add")),
         "106b",
         {"ModelFormat": "MLProgram", "MLComputeUnits": "CPUAndNeuralEngine"},
-        "Core ML always keeps the CPU as a choice, and does not record which it took.",
+        N_("Core ML always keeps the CPU as a choice, and does not record which it took."),
     ),
     "VitisAIExecutionProvider": Provider(
         DeviceKind.NPU,
@@ -64,6 +65,6 @@ PROVIDERS = {
         "Vitis AI",
         _npu_offers("int8", ("matmul", "add")),
         "1022",
-        doubt="Vitis AI can run a node on the CPU inside its own provider.",
+        doubt=N_("Vitis AI can run a node on the CPU inside its own provider."),
     ),
 }

@@ -11,6 +11,7 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from sv_gui.evidence.case import Case
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.operations.formats import FORMATS, Element
 from sv_gui.operations.signatures import CONV_STRIDE, TILE
@@ -87,7 +88,7 @@ def _product(dtype: str, variant: str, a: Tensor, b: Tensor, out: Tensor) -> Cal
     if dtype == "fp8":
         one = torch.ones((), device=a.device)
         run = partial(torch._scaled_mm, a, b.T, one, one, out_dtype=out.dtype, use_fast_accum=False, out=out)
-        return Call("torch._scaled_mm, without fast accumulation", run)
+        return Call(N_("torch._scaled_mm, without fast accumulation"), run)
     if dtype == "int8":
         # With K = 1, the transpose's strides make torch give oneDNN a bad leading dimension, and nothing is written.
         right = b.T if b.shape[1] > 1 else b.view(1, -1)
@@ -108,7 +109,7 @@ def _repacked(pack: Callable[[], Tensor]) -> tuple[Tensor, Callable[[], Tensor]]
 def _relaid_product(a: Tensor, b: Tensor, out: Tensor, *, both: bool) -> Call:
     right, repack_right = _repacked(lambda: b.T.contiguous())
     left, repack_left = _repacked(lambda: a.T.contiguous().T) if both else (a, lambda: a)
-    name = f"torch.matmul, with {'A stored as K×M and ' * both}B stored as K×N"
+    name = N_(f"torch.matmul, with {'A stored as K×M and ' * both}B stored as K×N")
     return Call(name, partial(torch.matmul, left, right, out=out), lambda: (repack_left(), repack_right()))
 
 
@@ -116,7 +117,7 @@ def _sparse_product(a: Tensor, b: Tensor, out: Tensor, algorithm: int) -> Call:
     compressed, repack = _repacked(partial(torch._cslt_compress, a))
     out_dtype = out.dtype if out.dtype != a.dtype else None
     run = partial(torch._cslt_sparse_mm, compressed, b.T, out_dtype=out_dtype, alg_id=algorithm)
-    return Call(f"torch._cslt_sparse_mm, with cuSPARSELt's algorithm {algorithm}", run, repack)
+    return Call(N_(f"torch._cslt_sparse_mm, with cuSPARSELt's algorithm {algorithm}"), run, repack)
 
 
 def _int4_weight_product(a: Tensor, b: Tensor) -> Call:
@@ -148,7 +149,7 @@ def _fp4_product(a: Tensor, b: Tensor, out: Tensor) -> Call:
     right, repack_right = _repacked(lambda: b[:, ::2] | b[:, 1::2] << 4)
     operands = (left.view(torch.float4_e2m1fn_x2), right.view(torch.float4_e2m1fn_x2).T)
     run = partial(torch._scaled_mm, *operands, unit_scales(a), unit_scales(b), out_dtype=out.dtype)
-    return Call("torch._scaled_mm, with block scales of 1", run, lambda: (repack_left(), repack_right()))
+    return Call(N_("torch._scaled_mm, with block scales of 1"), run, lambda: (repack_left(), repack_right()))
 
 
 def _add_as_product(a: Tensor, b: Tensor, out: Tensor) -> Call:
@@ -159,7 +160,7 @@ def _add_as_product(a: Tensor, b: Tensor, out: Tensor) -> Call:
         torch.addmm(right, left, identity, out=target)
         return out
 
-    return Call(f"torch.addmm, as A·I + B with I {TILE} wide", run)
+    return Call(N_(f"torch.addmm, as A·I + B with I {TILE} wide"), run)
 
 
 def _copy_by_kernel(a: Tensor, out: Tensor) -> Call:
@@ -170,13 +171,13 @@ def _copy_by_kernel(a: Tensor, out: Tensor) -> Call:
         torch.bitwise_or(source, 0, out=target)
         return out
 
-    return Call("torch.bitwise_or with 0, which copies every bit", run)
+    return Call(N_("torch.bitwise_or with 0, which copies every bit"), run)
 
 
 def _convolution(images: Tensor, filters: Tensor) -> Call:
     images, filters = images.permute(0, 3, 1, 2), filters.permute(0, 3, 1, 2)
     return Call(
-        "torch.nn.functional.conv2d, 3×3 with stride 2, channels last",
+        N_("torch.nn.functional.conv2d, 3×3 with stride 2, channels last"),
         lambda: functional.conv2d(images, filters, stride=CONV_STRIDE).permute(0, 2, 3, 1).contiguous(),
     )
 

@@ -8,6 +8,7 @@ import torch
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import UnitEvidence, Witness
+from sv_gui.language import N_
 from sv_gui.operations.problem import Problem
 from sv_gui.protocol.variants import AS_PRODUCT
 from sv_gui.runtimes.amx_state import registers_in_use
@@ -51,7 +52,7 @@ class CpuPlaced(HostPlaced):
         if named is None and multiplies and not goes_to_blas and "amx_tile" in self._extensions:
             # oneDNN's int8 product names no kernel, so the processor is asked instead.
             named = unit_from_tiles(registers_in_use(run))
-        witness = self.by_construction("torch, given CPU tensors,", on_cpu=self._latest.device.type == "cpu")
+        witness = self.by_construction(N_("torch, given CPU tensors,"), on_cpu=self._latest.device.type == "cpu")
         return witness, named or self.inferred_unit()
 
 

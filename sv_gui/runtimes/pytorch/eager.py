@@ -10,6 +10,7 @@ from torch import Tensor
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import UnitEvidence, Witness
 from sv_gui.evidence.vocabulary import Unit
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.adapter import traced_kernels
@@ -41,7 +42,7 @@ class EagerPlaced(QueuedPlaced):
         self._operands = [torch.empty_like(tensor, device=device) for tensor in self._staged]
         self._output = torch.empty_like(self._landing, device=device)
         self._call = build_call(case, self._operands, self._output)
-        self.call_name = f"{self._call.name}, computed by torch's {device.type.upper()} back end"
+        self.call_name = N_(f"{self._call.name}, computed by torch's {device.type.upper()} back end")
 
     def upload(self) -> None:
         for operand, staged in zip(self._operands, self._staged, strict=True):
@@ -82,10 +83,10 @@ class EagerPlaced(QueuedPlaced):
     def witness(self, run: Callable[[], None]) -> tuple[Witness, UnitEvidence]:
         run()
         fallback = self._fallbacks.get((self.case.operation, self.case.dtype))
-        stated = f"torch holds the {self._output.dtype} output on {self._output.device}, with its fallback off."
+        stated = N_(f"torch holds the {self._output.dtype} output on {self._output.device}, with its fallback off.")
         witness = Witness(
             source="statement",
-            detail=f"torch warned: {fallback}" if fallback else stated,
+            detail=N_(f"torch warned: {fallback}") if fallback else stated,
             output_on_device=self._output.device.type == self._device.type and not fallback,
         )
         return witness, UnitEvidence()
@@ -103,7 +104,7 @@ class XpuPlaced(EagerPlaced):
         )
         witness = Witness(
             source="trace",
-            detail=f"The GPU's execution trace of the timed call. {stated.detail}",
+            detail=N_(f"The GPU's execution trace of the timed call. {stated.detail}"),
             output_on_device=stated.output_on_device,
             kernels=traced_kernels(events, self.calls_per_sample),
         )
@@ -113,7 +114,7 @@ class XpuPlaced(EagerPlaced):
         """oneDNN chooses XMX inside one kernel, whose name is the same either way."""
         has_xmx = torch.xpu.get_device_properties(self._device).has_subgroup_matrix_multiply_accumulate
         if has_xmx and self.problem.signature.is_product and self.case.dtype in ("fp16", "bf16", "int8"):
-            why = "the GPU has XMX for this format, though no kernel name confirms its use"
+            why = N_("the GPU has XMX for this format, though no kernel name confirms its use")
             return UnitEvidence(unit=Unit.MATRIX, name="XMX", basis="inferred", detail=why)
-        why = "this GPU has no XMX for this operation and format"
-        return UnitEvidence(unit=Unit.GENERAL, name="Vector engines", basis="inferred", detail=why)
+        why = N_("this GPU has no XMX for this operation and format")
+        return UnitEvidence(unit=Unit.GENERAL, name=N_("Vector engines"), basis="inferred", detail=why)

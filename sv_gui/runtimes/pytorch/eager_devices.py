@@ -6,6 +6,7 @@ import torch
 
 from sv_gui.evidence.hardware import Offer, Route, Sighting
 from sv_gui.evidence.vocabulary import DeviceKind, Support
+from sv_gui.language import N_
 from sv_gui.runtimes.adapter import NATIVE, Offers, native_if
 
 
@@ -24,10 +25,10 @@ def xpu_sightings() -> Iterator[Sighting]:
         found = torch.xpu.get_device_properties(index)
         has_xmx = found.has_subgroup_matrix_multiply_accumulate
         floats = {
-            "fp64": native_if(found.has_fp64, Support.UNSUPPORTED, "this GPU has no fp64"),
+            "fp64": native_if(found.has_fp64, Support.UNSUPPORTED, N_("this GPU has no fp64")),
             "fp32": NATIVE,
-            "fp16": native_if(found.has_fp16, Support.UNSUPPORTED, "this GPU has no fp16"),
-            "bf16": native_if(found.has_bfloat16_conversions, Support.EMULATED, "bf16 is widened to fp32"),
+            "fp16": native_if(found.has_fp16, Support.UNSUPPORTED, N_("this GPU has no fp16")),
+            "bf16": native_if(found.has_bfloat16_conversions, Support.EMULATED, N_("bf16 is widened to fp32")),
         }
         route = Route(
             runtime="torch",
@@ -35,7 +36,7 @@ def xpu_sightings() -> Iterator[Sighting]:
             name=found.name,
             compute_units=found.gpu_subslice_count,
             memory_bytes=found.total_memory,
-            offers=_table(floats, native_if(has_xmx, Support.UNSUPPORTED, "this GPU has no XMX")),
+            offers=_table(floats, native_if(has_xmx, Support.UNSUPPORTED, N_("this GPU has no XMX"))),
         )
         # torch gives no PCI address here. Its device id is the product's, unlike CUDA's.
         device_id = f"{found.device_id:04x}" if found.device_id else None
@@ -48,11 +49,11 @@ def mps_sightings() -> Iterator[Sighting]:
     # Older releases of torch do not tell the name.
     name = getattr(torch.backends.mps, "get_name", lambda: "Apple GPU")()
     floats = {
-        "fp64": Offer(Support.UNSUPPORTED, "Metal has no fp64"),
+        "fp64": Offer(Support.UNSUPPORTED, N_("Metal has no fp64")),
         "fp32": NATIVE,
         "fp16": NATIVE,
-        "bf16": native_if("M1" not in name.split(), Support.EMULATED, "the M1 has no bf16 instructions"),
+        "bf16": native_if("M1" not in name.split(), Support.EMULATED, N_("the M1 has no bf16 instructions")),
     }
-    offers = _table(floats, Offer(Support.UNSUPPORTED, "torch has no int8 product on MPS"))
+    offers = _table(floats, Offer(Support.UNSUPPORTED, N_("torch has no int8 product on MPS")))
     route = Route(runtime="torch", handle="mps", name=name, offers=offers)
     yield Sighting(kind=DeviceKind.GPU, name=name, vendor_id="106b", route=route)

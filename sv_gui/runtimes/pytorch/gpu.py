@@ -11,6 +11,7 @@ from torch import Tensor
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Activity, UnitEvidence, Witness
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array, copy_into, fill_bytes
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.base import POISON_BYTE, SAME, Course, Placed
@@ -49,8 +50,8 @@ def _bytes(tensor: Tensor) -> Tensor:
 class GpuPlaced(Placed):
     in_place = False
     queues = True
-    transfer_buffers = "pinned and reused"
-    clock_source = "GPU events around the replay of a graph that holds the call"
+    transfer_buffers = N_("pinned and reused")
+    clock_source = N_("GPU events around the replay of a graph that holds the call")
 
     def __init__(self, case: Case, problem: Problem, pinned: PinnedBuffers, monitor: NvidiaMonitor) -> None:
         self._problem, self._monitor, self._index = problem, monitor, torch.cuda.current_device()
@@ -132,7 +133,7 @@ class GpuPlaced(Placed):
         kernels = trace_kernels(run, self._index, self.calls_per_sample)
         witness = Witness(
             source="trace",
-            detail="The GPU's execution trace of the timed call.",
+            detail=N_("The GPU's execution trace of the timed call."),
             output_on_device=self._output.device == torch.device("cuda", self._index),
             kernels=kernels,
         )
@@ -163,10 +164,10 @@ class TransferPlaced(GpuPlaced):
 
     in_place = True
     queues = False
-    clock_source = "GPU events around a copy to the GPU and one back"
+    clock_source = N_("GPU events around a copy to the GPU and one back")
 
     def prepare(self) -> None:
-        self.call_name = "Tensor.copy_, from pinned memory and back to it"
+        self.call_name = N_("Tensor.copy_, from pinned memory and back to it")
 
     def upload(self) -> None:
         pass

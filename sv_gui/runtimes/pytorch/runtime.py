@@ -12,6 +12,7 @@ from sv_gui.evidence.case import Case
 from sv_gui.evidence.hardware import Obstacle, Route, RuntimeReport, Sighting
 from sv_gui.evidence.privacy import hashed_id, scrub
 from sv_gui.evidence.vocabulary import DeviceKind
+from sv_gui.language import N_
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.adapter import require_stock, software_chain
 from sv_gui.runtimes.base import Placed, Runtime
@@ -35,7 +36,7 @@ _GPU_WORKSPACE_BYTES = 256 * 2**20
 class TorchRuntime(Runtime):
     def __init__(self, extensions: frozenset[str]) -> None:
         if tuple(map(int, re.findall(r"\d+", torch.__version__)[:2])) < _OLDEST:
-            raise RuntimeError(f"torch {torch.__version__} is too old: {_OLDEST[0]}.{_OLDEST[1]} is needed")
+            raise RuntimeError(N_(f"torch {torch.__version__} is too old: {_OLDEST[0]}.{_OLDEST[1]} is needed"))
         torch.set_grad_enabled(False)
         self._extensions, self._pinned = extensions, PinnedBuffers()
 
@@ -179,8 +180,8 @@ def _gpu_sighting(index: int) -> Sighting:
         offers=table,
     )
     obstacle = Obstacle(
-        f"This build of torch has no kernels for {architecture}, only for {', '.join(built_for)}.",
-        f"Install a build of torch that includes {architecture}.",
+        N_(f"This build of torch has no kernels for {architecture}, only for {', '.join(built_for)}."),
+        N_(f"Install a build of torch that includes {architecture}."),
     )
     return Sighting(
         kind=DeviceKind.GPU,

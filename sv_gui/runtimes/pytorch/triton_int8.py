@@ -7,10 +7,12 @@ import triton.language as tl
 from torch import Tensor
 from triton.tools.tensor_descriptor import TensorDescriptor
 
+from sv_gui.language import N_
+
 _ROWS, _COLUMNS, _DEPTH = 128, 256, 128
 # Neighbouring programs share this many rows of tiles, so that their operands stay in the cache.
 _BAND = 8
-DESCRIPTION = f"our own Triton {triton.__version__} kernel, in tiles of {_ROWS}×{_COLUMNS}×{_DEPTH}"
+DESCRIPTION = N_(f"our own Triton {triton.__version__} kernel, in tiles of {_ROWS}×{_COLUMNS}×{_DEPTH}")
 
 
 @triton.jit(do_not_specialize=["m", "k"])  # type: ignore[untyped-decorator, unused-ignore]

@@ -9,6 +9,7 @@ import openvino as ov
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Kernel, UnitEvidence, Witness
 from sv_gui.evidence.vocabulary import Unit
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.adapter import traced_kernels
@@ -25,14 +26,14 @@ class VinoPlaced(GraphPlaced):
         super().__init__(case, problem, extensions)
         self._core, self._device, self._type = core, device, type_of(problem.form.left)
         self._busy = False
-        self.call_name = f"an OpenVINO model of {case.operation}; the kernels of its {device} plug-in compute"
+        self.call_name = N_(f"an OpenVINO model of {case.operation}; the kernels of its {device} plug-in compute")
 
     def prepare(self) -> None:
         self._use(profiled=False)
         # OpenVINO takes a hint that it cannot follow without a word. A narrower one is the probe's to find.
         used = self._precision()
         if used is not None and used != self._type and used.bitwidth >= self._type.bitwidth:
-            raise Unsupported(f"OpenVINO would compute {self.case.dtype} as {used.get_type_name()} here.")
+            raise Unsupported(N_(f"OpenVINO would compute {self.case.dtype} as {used.get_type_name()} here."))
 
     def _precision(self) -> Any:
         compiled = self._compiled
@@ -88,7 +89,7 @@ class VinoPlaced(GraphPlaced):
         self._compiled, self._request, self._start = timed
         events = ((f"{it.node_type} ({it.exec_type})", here, it.real_time.total_seconds()) for it in layers)
         kernels, precision = traced_kernels(events, 1), self._precision()
-        detail = (
+        detail = N_(
             f"OpenVINO reports execution on {' and '.join(dict.fromkeys(used)) or 'no device'}, "
             f"in {'a format that it does not tell' if precision is None else precision.get_type_name()}."
         )
@@ -108,10 +109,10 @@ class VinoPlaced(GraphPlaced):
             named = self.problem.signature.is_product and unit_from_onednn(f",exec,cpu,matmul,{kind},")
             return named or self.inferred_unit()
         if kind == "DPU":
-            why = "the longest layer ran on the DPU alone"
+            why = N_("the longest layer ran on the DPU alone")
             return UnitEvidence(unit=Unit.MATRIX, name="NPU array", basis="kernel_name", detail=why)
         # "Shave" is also given to a layer that used both, and a GPU kernel's name does not tell XMX.
-        return UnitEvidence(detail="the kernel's name does not say which unit ran")
+        return UnitEvidence(detail=N_("the kernel's name does not say which unit ran"))
 
 
 def execution_devices(compiled: Any) -> list[str]:

@@ -9,6 +9,7 @@ from sv_gui.evidence.case import Case
 from sv_gui.evidence.hardware import Route, RuntimeReport, Sighting
 from sv_gui.evidence.privacy import describe
 from sv_gui.evidence.vocabulary import DeviceKind, Support
+from sv_gui.language import N_
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.adapter import WIDENED, Offers, native_if, require_stock, software_chain
 from sv_gui.runtimes.base import Placed, Runtime
@@ -26,7 +27,7 @@ def _offers(kind: DeviceKind, capabilities: list[str]) -> Offers:
         dtype: native_if(
             dtype.upper() in real,
             Support.UNSUPPORTED,
-            f"OpenVINO would compute {dtype} in another format here",
+            N_(f"OpenVINO would compute {dtype} in another format here"),
         )
         for dtype in ("fp32", "fp16", "bf16")
     }

@@ -11,6 +11,7 @@ from wgpu.backends import wgpu_native
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Kernel, UnitEvidence, Witness
 from sv_gui.evidence.vocabulary import Unit
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.operations.problem import Problem
 from sv_gui.operations.signatures import Tensor
@@ -50,9 +51,11 @@ class WgpuPlaced(QueuedPlaced):
         self._ready: Any = None
         self.repeatable = True
         self.call_name = (
-            f"SV GUI's own {self._shader.name}, compiled by naga and the "
-            f"{device.adapter.info['backend_type']} driver: a portable path, not the device's peak"
-        ) + ", on as many threads as the driver chooses" * self.on_cpu
+            N_(
+                f"SV GUI's own {self._shader.name}, compiled by naga and the "
+                f"{device.adapter.info['backend_type']} driver: a portable path, not the device's peak"
+            )
+        ) + N_(", on as many threads as the driver chooses") * self.on_cpu
 
     def _buffer(self, size: int, usage: int = _STORAGE) -> Any:
         return self._device.create_buffer(size=size, usage=usage)
@@ -140,13 +143,15 @@ class WgpuPlaced(QueuedPlaced):
         witness = Witness(
             source="trace" if traces else "statement",
             detail=(
-                f"The shader ran in {self.case.dtype} on {info['device']}, a {info['backend_type']} "
-                f"adapter of type {info['adapter_type']}{', which stamped its start and end' * traces}."
+                N_(
+                    f"The shader ran in {self.case.dtype} on {info['device']}, a {info['backend_type']} "
+                    f"adapter of type {info['adapter_type']}{', which stamped its start and end' * traces}."
+                )
             ),
             output_on_device=is_software(info) == self.on_cpu,
             kernels=self._stamped(run) if traces else (),
         )
-        name, why = "CPU cores" if self.on_cpu else "Shader cores", "our shader has no matrix instruction"
+        name, why = "CPU cores" if self.on_cpu else N_("Shader cores"), N_("our shader has no matrix instruction")
         return witness, UnitEvidence(unit=Unit.GENERAL, name=name, basis="inferred", detail=why)
 
     def _stamped(self, run: Callable[[], None]) -> tuple[Kernel, ...]:

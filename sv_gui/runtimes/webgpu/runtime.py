@@ -9,6 +9,7 @@ from sv_gui.evidence.case import Case
 from sv_gui.evidence.hardware import Offer, Route, RuntimeReport, Sighting
 from sv_gui.evidence.quantities import memory
 from sv_gui.evidence.vocabulary import DeviceKind, Support
+from sv_gui.language import N_
 from sv_gui.operations.problem import Problem
 from sv_gui.operations.problems import problem_for
 from sv_gui.runtimes.adapter import NATIVE, WIDENED, Offers, native_if, require_stock, software_chain
@@ -26,7 +27,7 @@ _MAX_BYTES = 2**32 - 4
 
 def _offers(adapter: Any) -> Offers:
     stored: dict[str, Offer] = {"fp32": NATIVE} | {
-        dtype: native_if(feature in adapter.features, Support.UNSUPPORTED, f"the adapter lacks {feature}")
+        dtype: native_if(feature in adapter.features, Support.UNSUPPORTED, N_(f"the adapter lacks {feature}"))
         for dtype, feature in _FEATURES.items()
     }
     summed = stored | ({"fp16": WIDENED} if stored["fp16"] is NATIVE else {})
@@ -71,11 +72,11 @@ class WgpuRuntime(Runtime):
         limits = adapter.limits
         largest = min(limits["max-storage-buffer-binding-size"], limits["max-buffer-size"], _MAX_BYTES)
         if any(tensor.size_bytes > largest for tensor in (*problem.inputs, problem.output)):
-            raise Unsupported(f"This adapter takes operands of at most {memory(largest)}.")
+            raise Unsupported(N_(f"This adapter takes operands of at most {memory(largest)}."))
         if max(shader_for(problem).grid) > MAX_GROUPS:
-            raise Unsupported(f"This shape needs more than {MAX_GROUPS:,} workgroups along one axis.")
+            raise Unsupported(N_(f"This shape needs more than {MAX_GROUPS:,} workgroups along one axis."))
         if is_software(adapter.info) and problem.terms > _SOFTWARE_TERMS:
-            raise Unsupported(f"A software renderer cuts sums of over {_SOFTWARE_TERMS:,} terms short.")
+            raise Unsupported(N_(f"A software renderer cuts sums of over {_SOFTWARE_TERMS:,} terms short."))
 
     def scratch_bytes(self, handle: str, case: Case, problem: Problem) -> int:
         # The host's arrays, and the driver's staging copy of them.

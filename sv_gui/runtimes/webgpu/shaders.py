@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import product
 
+from sv_gui.language import N_
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.base import POISON_BYTE
 
@@ -80,7 +81,7 @@ def _row_sum(problem: Problem, buffers: str, sums: str) -> Shader:
     }}
     if lane == 0u {{ out[row] = partial[0]; }}
 }}"""
-    return Shader("row sum shader", code, grid)
+    return Shader(N_("row sum shader"), code, grid)
 
 
 def _product(problem: Problem, buffers: str, sums: str, stored: str) -> Shader:
@@ -122,4 +123,4 @@ var<workgroup> right: {tile};
     {stores}
 }}"""
     grid = (math.ceil(columns / TILE), math.ceil(rows / TILE), math.prod(batch))
-    return Shader("tiled product shader", code, grid)
+    return Shader(N_("tiled product shader"), code, grid)

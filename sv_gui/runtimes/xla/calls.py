@@ -8,6 +8,7 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
+from sv_gui.language import N_
 from sv_gui.operations.formats import Element
 from sv_gui.operations.problem import Problem
 from sv_gui.operations.signatures import CONV_STRIDE
@@ -50,7 +51,7 @@ def build_function(problem: Problem) -> tuple[str, Callable[..., Any]]:
         "matmul": ("jax.numpy.einsum", product),
         "bmm": ("jax.numpy.einsum", product),
         "conv2d": ("jax.lax.conv_general_dilated", convolution),
-        "attention": ("two products around jax.nn.softmax", attention),
+        "attention": (N_("two products around jax.nn.softmax"), attention),
         "add": ("jax.numpy.add", jnp.add),
         "fma": ("a * b + c", lambda a, b, c: a * b + c),
         "sum": ("jax.numpy.sum", lambda a: jnp.sum(a, 1, output, keepdims=True)),

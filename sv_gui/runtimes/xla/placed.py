@@ -11,6 +11,7 @@ from jax import lax
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Activity, Kernel, UnitEvidence, Witness
 from sv_gui.evidence.vocabulary import Unit
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.adapter import traced_kernels
@@ -52,9 +53,9 @@ class JaxPlaced(QueuedPlaced):
         self._operands: list[Any] = []
         self.overwrite(self._retrieved)
         name, self._function = build_function(problem)
-        self.call_name = f"{name}; XLA compiles it, and its code or a library that it picks computes"
+        self.call_name = N_(f"{name}; XLA compiles it, and its code or a library that it picks computes")
         if self.on_cpu:
-            self.call_name += ", on as many threads as XLA chooses"
+            self.call_name += N_(", on as many threads as XLA chooses")
 
     def _sent(self, array: Array, dtype: Any) -> Any:
         # On the CPU, JAX would otherwise keep using the very array.
@@ -102,7 +103,7 @@ class JaxPlaced(QueuedPlaced):
         events = executed(profile.planes, device.platform, device.local_hardware_id)
         kernels = traced_kernels(events, self.calls_per_sample)
         where = ", ".join(sorted(f"{found.platform}:{found.id}" for found in self._output.devices()))
-        detail = (
+        detail = N_(
             f"JAX's trace of the timed call. Its {self._output.dtype} output lies on {where}, "
             f"and products were compiled at precision {precision_for(self.case.dtype).name}."
         )
@@ -122,5 +123,5 @@ class JaxPlaced(QueuedPlaced):
 def unit_on_tpu(kernels: tuple[Kernel, ...]) -> UnitEvidence:
     if not any(kernel.name.startswith("convolution") for kernel in kernels):
         return UnitEvidence()
-    why = "XLA files the work under convolution, its label for the MXU's; no counter confirms it"
+    why = N_("XLA files the work under convolution, its label for the MXU's; no counter confirms it")
     return UnitEvidence(unit=Unit.MATRIX, name="MXU", basis="inferred", detail=why)

@@ -10,6 +10,7 @@ from sv_gui.evidence.case import Case
 from sv_gui.evidence.hardware import Route, RuntimeReport, Sighting
 from sv_gui.evidence.privacy import describe, hashed_id
 from sv_gui.evidence.vocabulary import DeviceKind
+from sv_gui.language import N_
 from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.adapter import require_stock, software_chain
 from sv_gui.runtimes.base import Placed, Runtime, Unsupported
@@ -91,7 +92,7 @@ class JaxRuntime(Runtime):
     def check_shape(self, handle: str, case: Case) -> None:
         require_stock(case)
         if case.operation == "sum" and case.shape[1] == 1:
-            raise Unsupported("XLA turns the sum of one column into a copy, which adds nothing.")
+            raise Unsupported(N_("XLA turns the sum of one column into a copy, which adds nothing."))
 
     def scratch_bytes(self, handle: str, case: Case, problem: Problem) -> int:
         return widening_bytes(case, problem)
