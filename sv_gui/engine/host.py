@@ -85,7 +85,7 @@ def host_named(
     if key and not os.path.isfile(key):  # noqa: PTH113
         raise ValueError(N_(f"The key file {key} does not exist."))
     name = parts["bracketed"] or parts["name"] or parts["bare"]
-    return Host(name, user, None if port is None else int(port), key and str(key), _tidy(installed_in) or None)
+    return Host(name, user, None if port is None else int(port), str(key) if key else None, _tidy(installed_in) or None)
 
 
 def _tidy(given: object) -> str:

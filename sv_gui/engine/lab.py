@@ -87,6 +87,11 @@ class Lab:
             self.connect(stop)
 
     @property
+    def connected(self) -> bool:
+        """Whether `connect` has nothing to do."""
+        return self._site.known and not self._site.lost
+
+    @property
     def link_lost(self) -> str | None:
         """Why the link to the host ended, until `connect` makes another."""
         return self._site.lost

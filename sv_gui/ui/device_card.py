@@ -7,6 +7,7 @@ from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.standing import Status
 from sv_gui.evidence.vocabulary import Stage
 from sv_gui.inventory.describe import summary
+from sv_gui.language import _
 from sv_gui.ui.inspector.labels import heading, plain_label
 from sv_gui.ui.properties import having
 from sv_gui.ui.status_label import StatusLabel
@@ -21,7 +22,7 @@ class DeviceCard(QFrame):
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.tick, self.status, self.name = QCheckBox(), StatusLabel(), heading(scale=1.0)
         self._facts, self.detail = plain_label(muted=True), plain_label(muted=True)
-        self.why = having(QToolButton(), text="Why?")
+        self.why = having(QToolButton(), text=_("Why?"))
         self.why.clicked.connect(lambda: self.why_wanted.emit(device_id))
         grid = QGridLayout(self)
         grid.setVerticalSpacing(3)
@@ -41,7 +42,7 @@ class DeviceCard(QFrame):
             self.tick.setChecked(usable)
         self._was_usable = usable
         self.tick.setEnabled(device.computes)
-        self.tick.setAccessibleName(f"Test {device.title}")
+        self.tick.setAccessibleName(_("Test {device}").format(device=device.title))
         self.name.setText(device.title)
         runtimes = ", ".join(route.runtime for route in device.routes)
         self._facts.setText(" · ".join(filter(None, (device.id, summary(device), runtimes))))

@@ -6,13 +6,15 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Signal, SignalInstance
 
-from sv_gui.evidence.hardware import Device
+from sv_gui.evidence.hardware import Device, Inventory, Machine
 from sv_gui.evidence.privacy import describe
+from sv_gui.language import N_
+from sv_gui.ui.hosts.visit import Visit
 
 if TYPE_CHECKING:
-    from sv_gui.api import Lab
+    from sv_gui.api import Host, Lab
     from sv_gui.studies.catalogue import Study
 
 
@@ -20,10 +22,11 @@ class Driver(QObject):
     """The engine is imported here, late, so that the window need not wait for it."""
 
     plots_importable = Signal()
-    # With whether every runtime has answered.
+    # With whether every runtime has answered. A host that was never reached has no devices.
     scanned = Signal(object, bool)
     recovered = Signal(object)
     readings = Signal(object)
+    began = Signal()
     experiment = Signal(object, object)
     case = Signal(object, int, int, float)
     step = Signal(str)
@@ -34,12 +37,18 @@ class Driver(QObject):
     failed = Signal(str)
     # All that was shown so far belongs to another machine. A scan of the new one follows.
     machine_changed = Signal()
+    logging_in = Signal(object)
+    # One of ssh's questions.
+    questioned = Signal(object)
+    # The HostError that keeps the host out of reach, or None once it is reached.
+    link_changed = Signal(object)
     _answered = Signal(object, object)
 
     def __init__(self, lab: "Lab | None" = None) -> None:
         super().__init__()
-        self._lab = lab
-        self._stop, self._closing = threading.Event(), threading.Event()
+        # Whether the next records name the host and hold serial numbers.
+        self.identify = False
+        self._lab, self._visit, self._stop = lab, Visit(None), threading.Event()
         # The lab serves one job at a time; a run that is asked for during a scan waits its turn.
         self._turn = threading.Lock()
         self._threads: list[threading.Thread] = []
@@ -53,17 +62,65 @@ class Driver(QObject):
             try:
                 job()
             except Exception as error:
-                self.failed.emit(f"Something went wrong. {describe(error)}")
+                self.failed.emit(N_(f"Something went wrong. {describe(error)}"))
 
         self._threads = [thread for thread in self._threads if thread.is_alive()]
         self._threads.append(threading.Thread(target=guarded, daemon=True))
         self._threads[-1].start()
 
-    def _the_lab(self) -> "Lab":
-        from sv_gui.api import Lab
+    def _tell(self, visit: Visit, signal: SignalInstance, *news: object) -> None:
+        """News of a machine that has been left by the time it arrives would be taken for news of the next."""
+        self._answered.emit(lambda _: None if visit.over.is_set() else signal.emit(*news), None)
 
-        self._lab = self._lab or Lab()
-        return self._lab
+    @property
+    def host(self) -> "Host | None":
+        return self._visit.host
+
+    def _lab_of(self, visit: Visit) -> "Lab":
+        from sv_gui.api import HostError, Lab
+
+        if visit.host is None:
+            visit.lab = self._lab = self._lab or Lab()
+        elif visit.lab is None:
+            visit.lab = Lab(
+                host=visit.host,
+                prompter=lambda question: self._tell(visit, self.questioned, question),
+                on_lost=lambda why: self._tell(visit, self.link_changed, HostError(why)),
+            )
+        return visit.lab
+
+    def _reach(self, visit: Visit, stop: threading.Event) -> "Lab":
+        """Logs in if it must. Raises HostError."""
+        from sv_gui.api import HostError
+
+        lab = self._lab_of(visit)
+        if visit is not self._visit:
+            raise HostError(N_("Another machine was chosen meanwhile."))
+        if visit.host and not lab.connected:
+            self._tell(visit, self.logging_in, visit.host)
+            try:
+                lab.connect(stop)
+            except HostError as error:
+                self._tell(visit, self.link_changed, error)
+                raise
+            self._tell(visit, self.link_changed, None)
+        return lab
+
+    def choose_machine(self, host: "Host | None") -> None:
+        """Not during a run. The workers of the machine that is left end, so that they hold none of its memory."""
+        left, self._visit = self._visit, Visit(host)
+        left.over.set()
+        self.machine_changed.emit()
+        if left.host is None:
+            self._start(self._rest_this_machine)
+        elif left.lab:
+            self._start(left.lab.close)
+        self.scan()
+
+    def _rest_this_machine(self) -> None:
+        with self._turn:
+            if self._lab:
+                self._lab.forget()
 
     def in_background(self, job: Callable[[], Any], then: Callable[[Any], None]) -> None:
         """`then` gets, on the window's thread, the job's answer or the ValueError or OSError that it raised."""
@@ -80,10 +137,11 @@ class Driver(QObject):
 
     def with_lab(self, job: Callable[["Lab"], Any], then: Callable[[Any], None]) -> None:
         """Like `in_background`, for a job that needs the current machine's lab. It waits its turn."""
+        visit = self._visit
 
         def in_turn() -> Any:
             with self._turn:
-                return job(self._the_lab())
+                return job(self._reach(visit, visit.over))
 
         self.in_background(in_turn, then)
 
@@ -95,26 +153,46 @@ class Driver(QObject):
         self._start(job)
 
     def scan(self, *, afresh: bool = False) -> None:
+        visit = self._visit
+
         def job() -> None:
-            from sv_gui.store.identity import identified
-            from sv_gui.store.journal import recover_interrupted
+            from sv_gui.api import HostError
 
             with self._turn:
-                lab = self._the_lab()
-                if afresh:
-                    lab.forget()
-                self.scanned.emit(identified(lab.inventory(["numpy"], self._closing)), False)
-                self.recovered.emit(recover_interrupted())
-                self.scanned.emit(identified(lab.inventory(None, self._closing)), True)
+                try:
+                    if afresh:
+                        self._lab_of(visit).forget()
+                    self._scan(visit, visit.over)
+                except HostError as error:
+                    # It may have answered the login, and not the scan.
+                    self._tell(visit, self.link_changed, error)
+                    self._tell(visit, self.scanned, visit.inventory or Inventory(machine=Machine(), devices=()), True)
 
         self._start(job)
 
+    def _scan(self, visit: Visit, stop: threading.Event) -> None:
+        from sv_gui.store.identity import identified
+        from sv_gui.store.journal import recover_interrupted
+
+        lab = self._reach(visit, stop)
+        first = identified(lab.inventory(["numpy"], stop))
+        if visit.host and visit.inventory and visit.inventory.machine.id != first.machine.id:
+            # A rented address now leads to another machine, which has proved nothing.
+            self._tell(visit, self.machine_changed)
+        visit.inventory = first
+        self._tell(visit, self.scanned, first, False)
+        self.recovered.emit(recover_interrupted())
+        visit.inventory = identified(lab.inventory(None, stop))
+        self._tell(visit, self.scanned, visit.inventory, True)
+
     def read(self, devices: tuple[Device, ...]) -> None:
+        visit = self._visit
+
         def job() -> None:
             # Probes pause while anything else is going on.
             if self._turn.acquire(blocking=False):
                 try:
-                    self.readings.emit(self._the_lab().readings(devices, self._closing))
+                    self._tell(visit, self.readings, self._lab_of(visit).readings(devices, visit.over))
                 finally:
                     self._turn.release()
 
@@ -122,9 +200,11 @@ class Driver(QObject):
 
     def conduct(self, study: "Study") -> None:
         """Ends with `finished`, which carries the run, or None if it never began."""
+        visit, identify = self._visit, self.identify
         stop = self._stop = threading.Event()
 
         def job() -> None:
+            from sv_gui.api import HostError
             from sv_gui.api.runs import conduct
             from sv_gui.ui.relay import Relay
 
@@ -134,11 +214,20 @@ class Driver(QObject):
                     return
             done = None
             try:
-                done = conduct(study, self._the_lab(), Relay(self), stop)
+                if visit.host and visit.inventory is None:
+                    self._scan(visit, stop)
+                done = conduct(study, self._reach(visit, stop), Relay(self), stop, identify=identify)
+                if done.link_error:
+                    self.failed.emit(N_(f"{done.link_error} The finished results are kept."))
+            except HostError as error:
+                self._tell(visit, self.link_changed, error)
+                if not stop.is_set():
+                    self.failed.emit(N_(f"{visit.host} cannot be used. The Test tab says why."))
             finally:
                 self._turn.release()
                 self.finished.emit(done)
 
+        self.began.emit()
         self._start(job)
 
     def stop(self) -> None:
@@ -146,11 +235,14 @@ class Driver(QObject):
 
     def close(self) -> None:
         """Finished results are sealed into their record before this returns."""
-        self._closing.set()
+        self._visit.over.set()
         self._stop.set()
-        if self._lab is not None:
-            self._lab.close()
+        self._close_labs()
         for thread in self._threads:
             thread.join(5)
-        if self._lab is not None:
-            self._lab.close()
+        # A thread may have made one meanwhile.
+        self._close_labs()
+
+    def _close_labs(self) -> None:
+        for lab in filter(None, {self._lab, self._visit.lab}):
+            lab.close()

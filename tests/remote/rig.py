@@ -76,6 +76,7 @@ class Server:
 
     def reset(self):
         self.known_hosts.write_text(f"rig {self._host_key}")
+        shutil.rmtree(self.data, ignore_errors=True)
         self.plant("")
 
     def plant(self, code, worker="numpy"):

@@ -6,6 +6,7 @@ import re
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
 
 from sv_gui.inventory.extras import Extra, installer_variables
+from sv_gui.language import _
 
 _PROGRESS = re.compile(r"Progress (\d+) of (\d+)")
 
@@ -57,7 +58,11 @@ class Installer(QObject):
         if status == 0 and how is QProcess.ExitStatus.NormalExit:
             self.ended.emit("")
         else:
-            self.ended.emit("It was stopped." if self._stopped else self._last_line or f"Status {status}.")
+            self.ended.emit(
+                _("It was stopped.")
+                if self._stopped
+                else self._last_line or _("Status {status}.").format(status=status)
+            )
 
     def _fail_to_start(self, error: QProcess.ProcessError) -> None:
         if error is QProcess.ProcessError.FailedToStart:

@@ -1,5 +1,6 @@
 """The live readings of one device."""
 
+import html
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 from sv_gui.evidence.readings import Sensor
 from sv_gui.inventory.describe_readings import SENSOR_NAMES, unplotted_facts, value_text
 from sv_gui.inventory.history import Trace
+from sv_gui.language import _
 from sv_gui.ui.inspector.fact_table import FactTable
 from sv_gui.ui.inspector.labels import heading, plain_label
 from sv_gui.ui.inspector.reading_tile import ReadingTile
@@ -25,15 +27,15 @@ _COLUMNS = 3
 class ReadingsPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._waiting = plain_label("Waiting for the first reading.", muted=True)
-        self._tiles = {sensor: ReadingTile(SENSOR_NAMES[sensor]) for sensor in _PLOTTED}
-        self._per_cpu = ReadingTile("Load of each CPU", bars=True)
+        self._waiting = plain_label(_("Waiting for the first reading."), muted=True)
+        self._tiles = {sensor: ReadingTile(_(SENSOR_NAMES[sensor])) for sensor in _PLOTTED}
+        self._per_cpu = ReadingTile(_("Load of each CPU"), bars=True)
         self._placed: list[Sensor] = []
         self._others = FactTable()
         self._grid = QGridLayout()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(heading("Live readings"))
+        layout.addWidget(heading(_("Live readings")))
         layout.addWidget(self._waiting)
         layout.addLayout(self._grid)
         layout.addWidget(self._per_cpu)
@@ -51,11 +53,15 @@ class ReadingsPanel(QWidget):
         self._place([sensor for sensor in _PLOTTED if sensor in plotted])
         for sensor, (reading, values) in plotted.items():
             self._tiles[sensor].show_value(value_text(reading), values, reading.limit)
-            self._tiles[sensor].setToolTip(f"From {reading.source}. The plot holds the last {len(values)} readings.")
+            tip = _("From {source}. Readings in the plot: {count}.").format(source=reading.source, count=len(values))
+            # A host's words, in a tooltip that would take them for markup.
+            self._tiles[sensor].setToolTip(f"<p>{html.escape(tip)}</p>")
         loads = plotted[Sensor.LOAD].latest.per_cpu if Sensor.LOAD in plotted else ()
         self._per_cpu.setVisible(bool(loads))
         if loads:
-            self._per_cpu.show_value(f"{min(loads):.0f}% to {max(loads):.0f}%", loads, 100)
+            self._per_cpu.show_value(
+                _("{least:.0f}% to {most:.0f}%").format(least=min(loads), most=max(loads)), loads, 100
+            )
         self._others.show_rows(unplotted_facts([each.latest for each in traces if each.latest.field not in plotted]))
 
     def _place(self, sensors: list[Sensor]) -> None:

@@ -10,6 +10,7 @@ from sv_gui.evidence.hardware import Device, Inventory, Machine
 from sv_gui.evidence.readings import Reading
 from sv_gui.inventory.describe import platform_summary
 from sv_gui.inventory.history import History
+from sv_gui.language import _
 from sv_gui.ui.inspector.device_page import DevicePage, status_line
 from sv_gui.ui.inspector.entry_delegate import STATUS_ROLE, VERIFIED_ROLE, EntryDelegate
 from sv_gui.ui.inspector.fact_table import FactTable
@@ -25,18 +26,17 @@ class InspectorTab(QWidget):
     label_changed = Signal(str)
     # A runtime was installed or enabled, so the workers must start afresh.
     rescan_wanted = Signal()
-    rescan_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._devices: dict[str, Device] = {}
         self._verified: Mapping[str, Sequence[str]] = {}
-        self._machine = Machine()
+        self._inventory = Inventory(machine=Machine(), devices=())
         self._history = History()
         self._shown: str | None = None
 
         self._list = QListWidget()
-        self._list.setAccessibleName("Devices")
+        self._list.setAccessibleName(_("Devices"))
         self._list.setItemDelegate(EntryDelegate(self._list))
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.currentItemChanged.connect(self._show_chosen)
@@ -44,11 +44,13 @@ class InspectorTab(QWidget):
         self._device_page, self._platform_page, terms = DevicePage(), PlatformPage(), FactTable()
         self._platform_page.label_changed.connect(self.label_changed)
         self._device_page.runtimes.rescan_wanted.connect(self.rescan_wanted)
-        self._glossary_page = Page(heading("What the units are", 1.45), terms)
+        self._glossary_page = Page(heading(_("What the units are"), 1.45), terms)
         terms.show_rows(GLOSSARY)
         self._pages = QStackedWidget()
-        waiting = Page(plain_label("Looking for devices…", muted=True))
-        for page in (waiting, self._device_page, self._platform_page, self._glossary_page):
+        self._waiting = Page(
+            plain_label(_("No device is known yet. The Test tab shows how far the login has come."), muted=True)
+        )
+        for page in (self._waiting, self._device_page, self._platform_page, self._glossary_page):
             self._pages.addWidget(page)
 
         splitter = QSplitter()
@@ -62,15 +64,15 @@ class InspectorTab(QWidget):
     def show_inventory(self, inventory: Inventory, verified: Mapping[str, Sequence[str]]) -> None:
         """`verified` holds, by device id, a line for each thing that passed in this window."""
         self._devices = {device.id: device for device in inventory.devices}
-        self._verified, self._machine = verified, inventory.machine
+        self._verified, self._inventory = verified, inventory
         self._platform_page.show_platform(inventory)
         entries = [
             (device.id, device.title, f"{device.id}   {status_line(device, verified.get(device.id, ()))}")
             for device in inventory.devices
         ]
-        entries.append((_PLATFORM, "Platform", platform_summary(inventory.machine)))
-        entries.append((_GLOSSARY, "What the units are", "CPU, GPU, TPU, NPU, matrix units"))
-        keys = [key for key, _, _ in entries]
+        entries.append((_PLATFORM, _("Platform"), platform_summary(inventory.machine)))
+        entries.append((_GLOSSARY, _("What the units are"), _("CPU, GPU, TPU, NPU, matrix units")))
+        keys = [key for key, *_rest in entries]
         self._list.blockSignals(True)
         self._list.clear()
         for key, name, state in entries:
@@ -82,6 +84,14 @@ class InspectorTab(QWidget):
         self._list.setCurrentRow(keys.index(self._shown) if self._shown in keys else 0)
         self._list.blockSignals(False)
         self._show_chosen()
+
+    def forget_machine(self) -> None:
+        """Another machine's devices have the same ids, and must not inherit these readings."""
+        self._devices, self._history, self._shown = {}, History(), None
+        self._list.blockSignals(True)
+        self._list.clear()
+        self._list.blockSignals(False)
+        self._pages.setCurrentWidget(self._waiting)
 
     def select(self, device_id: str) -> None:
         self._list.setCurrentRow(list(self._devices).index(device_id))
@@ -98,7 +108,7 @@ class InspectorTab(QWidget):
         if device := self._devices.get(key):
             if key != self._shown:
                 self._device_page.verticalScrollBar().setValue(0)
-            self._device_page.show_device(device, self._verified.get(key, ()), self._machine)
+            self._device_page.show_device(device, self._verified.get(key, ()), self._inventory)
             self._device_page.readings.show_traces(self._history.traces(key))
             self._pages.setCurrentWidget(self._device_page)
         else:

@@ -1,0 +1,1 @@
+"""Choosing another machine, and logging in to it."""
