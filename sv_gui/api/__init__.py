@@ -16,6 +16,8 @@ from sv_gui.store.record_file import DamagedRecord, NotARecord, RecordError
 from sv_gui.studies.verify import Audit
 
 if TYPE_CHECKING:
+    from sv_gui.api.comparing import compare, compare_live, export_comparison, fleet
+    from sv_gui.api.library import delete_records, device_catalogue, history, import_records, restore_records, set_notes
     from sv_gui.api.selector import Refused, Selector, Weights
 
 __all__ = [
@@ -35,18 +37,28 @@ __all__ = [
     "Selector",
     "Weights",
     "accept",
+    "compare",
+    "compare_live",
+    "delete_records",
+    "device_catalogue",
     "devices",
+    "export_comparison",
     "export_to",
+    "fleet",
+    "history",
+    "import_records",
     "load",
     "load_plan",
     "load_verified",
     "make_plan",
     "peak",
+    "restore_records",
     "run",
     "run_plan",
     "save_plan",
     "select",
     "selftest",
+    "set_notes",
     "soak",
     "units",
     "verify",
@@ -54,7 +66,11 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """The Selector brings NumPy, which nothing else needs in the caller's process."""
+    """The Selector brings NumPy, which nothing else needs in the caller's process. A run needs none of these."""
     if name in ("Refused", "Selector", "Weights"):
         return getattr(import_module("sv_gui.api.selector"), name)
+    if name in ("compare", "compare_live", "export_comparison", "fleet"):
+        return getattr(import_module("sv_gui.api.comparing"), name)
+    if name in ("delete_records", "device_catalogue", "history", "import_records", "restore_records", "set_notes"):
+        return getattr(import_module("sv_gui.api.library"), name)
     raise AttributeError(f"module 'sv_gui.api' has no attribute {name!r}")

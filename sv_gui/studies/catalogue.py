@@ -46,7 +46,7 @@ def study_named(name: str, options: dict[str, Any]) -> Study:
     if name == "units":
         if set(choices.operations) - {"matmul", "add"}:
             raise ValueError(N_("Units are compared on matmul and add only."))
-        return partial(units_study, choices, _clock(clock))
+        return partial(units_study, choices, clock_named(clock))
     if name == "soak" and max(map(len, (choices.operations, choices.dtypes, choices.sizes))) > 1:
         raise ValueError(N_("A soak takes one operation, one format and one size."))
     if name == "accept":
@@ -57,7 +57,7 @@ def study_named(name: str, options: dict[str, Any]) -> Study:
     return partial(studies[name], choices)
 
 
-def _clock(text: str) -> Clock:
+def clock_named(text: str) -> Clock:
     name = "_".join(text.lower().replace("-", " ").split())
     if name not in WHOLE_CLOCKS:
         raise ValueError(N_(f"Unknown clock {text!r}. Choose from {', '.join(WHOLE_CLOCKS)}."))
