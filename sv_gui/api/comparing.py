@@ -20,7 +20,8 @@ from sv_gui.evidence.record import Record
 from sv_gui.evidence.summary import Summary, fullest_copies, summary_of
 from sv_gui.language import _, speaking
 from sv_gui.store.folders import write_atomically
-from sv_gui.studies.compare import clock_named, compare_study, contender
+from sv_gui.studies.catalogue import clock_named
+from sv_gui.studies.compare import compare_study, contender
 
 Source = Run | Record | PathLike
 MAX_NODES = 100_000
@@ -87,7 +88,7 @@ def compare(
 
 
 def _compare_stored(sources: Sequence[Source], devices: list[str], clock: str | None) -> Comparison:
-    by = clock_named(clock or "device")
+    by = clock_named(str(clock or "device"))
     if len(devices) > 2:
         raise ValueError(f"A comparison has two sides, so it takes one device or two, not {len(devices)}.")
     records = _verified(sources)

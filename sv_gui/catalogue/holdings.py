@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +52,10 @@ class Configuration:
     appearances: list[Appearance] = field(default_factory=list)
 
     @property
+    def key(self) -> tuple[str, str, str]:
+        return self.manufacturer, self.device, self.title
+
+    @cached_property
     def tries(self) -> list[tuple[Measure, Appearance]]:
         return [(measure, seen) for seen in self.appearances for measure in seen.summary.measures_of(seen.part)]
 

@@ -92,6 +92,10 @@ class Fleet:
         return [member for member in self.members if member.flag]
 
     @property
+    def unflagged(self) -> list[Member]:
+        return [member for member in self.members if not member.flag]
+
+    @property
     def ok(self) -> bool:
         return not self.flagged and any(member.verified and not member.simulated for member in self.members)
 

@@ -79,7 +79,7 @@ def spread_table(fleet: Fleet) -> Table:
 
 def fleet_tables(fleet: Fleet, most_unflagged: int | None = None) -> list[Table]:
     """What is flagged comes first."""
-    rest = [member for member in fleet.members if not member.flag]
+    rest = fleet.unflagged
     title, shown = _("Not flagged"), rest[:most_unflagged]
     if len(shown) < len(rest):
         title = _("Not flagged: the slowest {shown} of {count:,}").format(shown=len(shown), count=len(rest))

@@ -12,13 +12,12 @@ from sv_gui.engine.bench import Bench
 from sv_gui.engine.choices import RUNTIMES, Choices, choose
 from sv_gui.engine.plan import Planned, asked_for, matching, plan_run, routes_for
 from sv_gui.evidence.comparison import interleaved_match
-from sv_gui.evidence.contrast import WHOLE_CLOCKS
 from sv_gui.evidence.facts import Ending
 from sv_gui.evidence.hardware import Inventory
 from sv_gui.evidence.ratios import MIN_RUNS
 from sv_gui.evidence.record import Experiment
 from sv_gui.evidence.vocabulary import Clock, Outcome
-from sv_gui.studies.catalogue import Study
+from sv_gui.studies.catalogue import Study, clock_named
 
 OPTIONS = ("op", "dtype", "size", "threads", "seed", "seconds", "runs", "clock")
 MAX_RUNS = 100
@@ -44,13 +43,6 @@ def contender(text: str) -> Contender:
     return Contender(next(iter(choices.devices), None), next(iter(choices.runtimes), None))
 
 
-def clock_named(text: str) -> Clock:
-    name = re.sub(r"[\s-]+", "_", str(text).strip().lower())
-    if name not in WHOLE_CLOCKS:
-        raise ValueError(f"Unknown clock {text!r}. Choose from {', '.join(WHOLE_CLOCKS)}.")
-    return Clock(name)
-
-
 @dataclass(frozen=True)
 class _Duel:
     sides: tuple[Choices, ...]
@@ -63,7 +55,7 @@ def compare_study(a: str, b: str, options: dict[str, Any]) -> Study:
     if unknown := [option for option in options if option not in OPTIONS]:
         raise ValueError(f"compare has no option {unknown[0]!r}. It takes {', '.join(OPTIONS)}.")
     options = dict(options)
-    runs, clock = options.pop("runs", None), clock_named(options.pop("clock", "device"))
+    runs, clock = options.pop("runs", None), clock_named(str(options.pop("clock", "device")))
     if runs is not None and not (isinstance(runs, int) and MIN_RUNS <= runs <= MAX_RUNS):
         raise ValueError(f"The runs a side must be a whole number from {MIN_RUNS} to {MAX_RUNS}, not {runs!r}.")
     shared = choose(**options, contrast=False)

@@ -4,8 +4,15 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from sv_gui.evidence.record import Record
 from sv_gui.evidence.standing import LIMIT_OF_VERIFY, record_headline
+from sv_gui.language import N_, _
 from sv_gui.ui.device_panel import DevicePanel
 from sv_gui.ui.results_view import ResultsView
+
+_ENDINGS = {
+    "complete": N_("Started {when}; the run was complete."),
+    "stopped": N_("Started {when}; the run was stopped."),
+    "interrupted": N_("Started {when}; the run was interrupted."),
+}
 
 
 class RecordTab(QWidget):
@@ -15,10 +22,10 @@ class RecordTab(QWidget):
         self.devices.show_devices(record.devices, record.results, {})
         self.devices.headline.show_status(record_headline(record))
         about = [
-            f"Started {record.started.replace('T', ' ').replace('+00:00', ' UTC')}; the run was {record.status}.",
-            record.machine.label and f"Labelled by its user: {record.machine.label}",
-            record.notes and f"Notes: {record.notes}",
-            f"The record is whole, and its verdicts follow from its facts. {LIMIT_OF_VERIFY}",
+            _(_ENDINGS[record.status]).format(when=record.started.replace("T", " ").replace("+00:00", " UTC")),
+            record.machine.label and _("Labelled by its user: {label}").format(label=record.machine.label),
+            record.notes and _("Notes: {notes}").format(notes=record.notes),
+            " ".join((_("The record is whole, and its verdicts follow from its facts."), _(LIMIT_OF_VERIFY))),
             *remarks[:5],
         ]
         self.devices.remark.setText("\n\n".join(filter(None, about)))

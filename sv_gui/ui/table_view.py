@@ -4,12 +4,37 @@ import html
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QTableWidget, QTableWidgetItem
 
 from sv_gui.export.tables import Cell, Table, cell_text
 from sv_gui.ui.theme import tone_colour
 
-_PADDING = 14
+PADDING = 14
+
+
+def dress(view: QTableView, name: str) -> None:
+    view.setAccessibleName(name)
+    view.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+    view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+    view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+    view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+    view.setShowGrid(False)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setAlternatingRowColors(True)
+    view.verticalHeader().hide()
+    view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 7)
+    view.horizontalHeader().setHighlightSections(False)
+
+
+def tooltip(text: str) -> str:
+    """Qt would take text that looks like markup for markup."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def alignment(*, numeric: bool) -> Qt.AlignmentFlag:
+    return (Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft) | Qt.AlignmentFlag.AlignVCenter
 
 
 class TableView(QTableWidget):
@@ -18,19 +43,7 @@ class TableView(QTableWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._rows: list[Any] = []
-        self.setAccessibleName(name)
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setAlternatingRowColors(True)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        self.horizontalHeader().setHighlightSections(False)
+        dress(self, name)
         self._headings: list[str] = []
 
     def show_table(self, table: Table) -> None:
@@ -57,21 +70,20 @@ class TableView(QTableWidget):
         self.setColumnCount(len(table.headings))
         for column, heading in enumerate(table.headings):
             self.setHorizontalHeaderItem(column, _item(heading, numeric=heading in table.numeric))
-            self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(heading) + _PADDING + 4)
+            self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(heading) + PADDING + 4)
 
     def _show_cell(self, row: int, column: int, cell: Cell, *, numeric: bool) -> None:
         item = _item(cell_text(cell), numeric=numeric)
         if not isinstance(cell, str):
             item.setForeground(tone_colour(cell.tone))
-            item.setToolTip(f"<p>{html.escape(cell.detail)}</p>" if cell.detail else "")
+            item.setToolTip(tooltip(cell.detail))
         self.setItem(row, column, item)
-        wanted = self.fontMetrics().horizontalAdvance(item.text()) + _PADDING
+        wanted = self.fontMetrics().horizontalAdvance(item.text()) + PADDING
         if wanted > self.columnWidth(column):
             self.setColumnWidth(column, wanted)
 
 
 def _item(text: str, *, numeric: bool) -> QTableWidgetItem:
     item = QTableWidgetItem(text + "  " * numeric)
-    side = Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft
-    item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+    item.setTextAlignment(alignment(numeric=numeric))
     return item

@@ -1,0 +1,1 @@
+"""The Records tab: history, catalogue and comparisons."""
