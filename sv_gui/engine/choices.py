@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -92,12 +93,16 @@ def choose(
 
 def _names(given: Names) -> list[str]:
     texts = [] if given is None else [given] if isinstance(given, str | int | float) else list(given)
-    names = [part.strip("\ufeff \t\r\n").lower() for text in texts for part in str(text).split(",")]
+    names = [part.strip("\ufeff \t\r\n") for text in texts for part in _plain(str(text)).split(",")]
     return list(dict.fromkeys(names))
 
 
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
+
+
 def device_named(name: str) -> str:
-    compact = re.sub(r"[\s:_-]", "", name.lower())
+    compact = re.sub(r"[\s:_-]", "", _plain(name))
     if not _DEVICE.fullmatch(compact):
         raise ValueError(N_(f"Unknown device {name!r}. Give an id from `sv-gui devices`, or cpu, gpu, tpu or npu."))
     return "cpu" if compact == "cpu0" else compact

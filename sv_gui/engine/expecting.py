@@ -42,7 +42,7 @@ def read_expectation(given: Mapping[str, object]) -> Expectation:
 
 def written_expectation(expected: Expectation) -> dict[str, str]:
     """What `read_expectation` reads back as the same."""
-    least = expected.rate and " ".join(rate_parts(expected.rate))
+    least = " ".join(rate_parts(expected.rate)) if expected.rate else None
     values = (expected.device, expected.operation, expected.dtype, least)
     return {key: value for key, value in zip(KEYS, values, strict=True) if value}
 

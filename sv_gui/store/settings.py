@@ -15,8 +15,8 @@ _MAX_BYTES = 64 * 2**10
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     theme: Theme = "system"
-    # None is the system's.
-    language: str | None = None
+    # Empty for the system's.
+    language: str = ""
     # As Qt saves a window's place and size.
     geometry: bytes = b""
     # By page, and then by control.

@@ -11,7 +11,8 @@ from sv_gui.language import _
 
 def ask_for_files(dialog: QFileDialog, then: Callable[[list[Path]], None]) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.filesSelected.connect(lambda names: then([Path(name) for name in names]))
+    # `selectedFiles` has the default suffix, which the system's own dialogs know nothing of.
+    dialog.accepted.connect(lambda: then([Path(name) for name in dialog.selectedFiles()]))
     dialog.open()
 
 

@@ -28,15 +28,15 @@ class SettingsButton(QPushButton):
         self._banner, self._menu = banner, QMenu(self)
         themes = {"system": _("As the system"), "light": _("Light"), "dark": _("Dark")}
         self.themes = self._section(_("Theme"), themes, settings.theme, self._choose_theme)
-        languages = {None: _("As the system"), **LANGUAGES}
+        languages = {"": _("As the system"), **LANGUAGES}
         self.languages = self._section(_("Language"), languages, settings.language, self._choose_language)
         self._menu.addSeparator()
         self.shortcuts = self._menu.addMenu(_("Keyboard shortcuts"))
         self.setMenu(self._menu)
 
     def _section(
-        self, title: str, texts: Mapping[Any, str], chosen: str | None, choose: Callable[[Any], None]
-    ) -> dict[Any, QAction]:
+        self, title: str, texts: Mapping[str, str], chosen: str, choose: Callable[[Any], None]
+    ) -> dict[str, QAction]:
         self._menu.addSection(title)
         group = QActionGroup(self)
         actions = {value: group.addAction(text) for value, text in texts.items()}
@@ -51,7 +51,7 @@ class SettingsButton(QPushButton):
         self.theme_chosen.emit(theme)
         self._keep(theme=theme)
 
-    def _choose_language(self, language: str | None) -> None:
+    def _choose_language(self, language: str) -> None:
         if self._keep(language=language):
             # In the new language, which may be the only one that the user reads.
             with speaking(language or desktop_language()):

@@ -221,7 +221,7 @@ class TestingTab(QWidget):
             button.setEnabled(not self.running)
 
     def _show_estimate(self) -> None:
-        if self.scanning:
+        if self.scanning or not self.inventory.devices:
             return
         from sv_gui.engine.bench import rough_seconds
         from sv_gui.engine.plan import plan_run

@@ -1,5 +1,7 @@
 """The light and dark themes, and the colours of a verdict in each."""
 
+from functools import cache
+
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
@@ -39,6 +41,12 @@ def _is_dark() -> bool:
     return QApplication.palette().color(_Role.Window).lightness() < 128
 
 
+@cache
+def _began_dark() -> bool:
+    """Some desktops state no preference, and show it only in the palette that they gave Qt."""
+    return _is_dark()
+
+
 def tone_colour(tone: Tone) -> QColor:
     """A widget that keeps one asks again on QEvent.PaletteChange."""
     return QColor(_TONES[tone][_is_dark()])
@@ -59,8 +67,7 @@ class Themer(QObject):
     def __init__(self, parent: QObject, theme: Theme) -> None:
         super().__init__(parent)
         hints = QApplication.styleHints()
-        # Some desktops state no preference, and show it only in the palette that they gave Qt.
-        self._began_dark, self._theme, self._reported = _is_dark(), theme, hints.colorScheme()
+        self._began_dark, self._theme, self._reported = _began_dark(), theme, hints.colorScheme()
         hints.colorSchemeChanged.connect(self._on_reported)
         self.choose(theme)
 
