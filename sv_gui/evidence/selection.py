@@ -1,6 +1,6 @@
 """What the Selector measured and decided. Calibration and later requests are kept apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -129,24 +129,3 @@ class Selection(Struct, frozen=True, kw_only=True):
 def is_miss(predicted_ns: float, actual_ns: float) -> bool:
     low, high = sorted((predicted_ns, actual_ns))
     return high > MISS_FACTOR * low + MISS_SLACK_NS
-
-
-def broken_rules(selection: Selection, verified: Sequence[tuple[str, str, str, str, str]]) -> list[str]:
-    """Where the stored decisions do not follow from what is stored with them.
-
-    `verified` holds the id, device, runtime, operation and format of each verified result.
-    """
-    found = [
-        f"The Selector's destination {place.name} has no verified result."
-        for place in selection.destinations
-        if (place.result, place.device, place.runtime, selection.operation, selection.dtype) not in verified
-    ]
-    served = list(selection.served())
-    if len(served) < sum(decision.chosen is not None for decision in selection.decisions):
-        found.append("The Selector sent a request to a destination that was no candidate.")
-    found += [
-        f"The Selector's request {decision.number} did not go to the lowest prediction."
-        for decision, predicted, _ in served
-        if decision.basis == "fastest" and predicted > min(filter(None, decision.predicted_ns))
-    ]
-    return found

@@ -12,7 +12,7 @@ from sv_gui.engine.choices import Choices, whole_number
 from sv_gui.engine.plan import NO_RUNTIME, matching
 from sv_gui.engine.process import WorkerLost
 from sv_gui.engine.selector.calibration import SIDES
-from sv_gui.engine.selector.choices import MAX_REQUESTS, OPERANDS, selector_choices
+from sv_gui.engine.selector.choices import MAX_REQUESTS, OPERANDS, USUAL_REQUESTS, selector_choices
 from sv_gui.engine.selector.dispatch import Candidate, Refused
 from sv_gui.engine.selector.enrolment import Enrolment
 from sv_gui.engine.selector.forcing import read_destination, resolve
@@ -27,7 +27,6 @@ from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.operations.sizes import shape_for
 from sv_gui.protocol.messages import Step
 
-_USUAL_REQUESTS = 200
 # Every format takes multiples of 16.
 _GRAIN = 16
 # A model has few weights, and sends many requests through each.
@@ -57,7 +56,8 @@ def select_options(options: dict[str, Any]) -> tuple[Choices, Trial]:
         way = "sent"
     if to is not None:
         read_destination(to)
-    count = _USUAL_REQUESTS if requests is None else whole_number("The number of requests", requests, 0, MAX_REQUESTS)
+    requests = USUAL_REQUESTS if requests is None else requests
+    count = whole_number(N_("The number of requests"), requests, 0, MAX_REQUESTS)
     return choices, Trial(count, way, to)
 
 

@@ -15,6 +15,7 @@ from sv_gui.evidence.verdict import RULES_VERSION, judge
 from sv_gui.inventory.memory import available_bytes
 from sv_gui.operations.formats import FORMATS
 from sv_gui.operations.signatures import SIGNATURES
+from sv_gui.studies.verify_selection import selection_problems
 
 # Drawing a challenge's inputs again takes about a second for each 2^30 elements.
 MAX_CHALLENGE_ELEMENTS = 2**36
@@ -90,6 +91,8 @@ def audit_but_for_challenges(record: Record) -> tuple[Audit, list[Claim]]:
         elif challenge := result.facts.check(ChallengeCheck):
             case = case_of(result, device="", runtime="", threads=None, role="test", variant="", injected_fault=None)
             claims.append(Claim(name, case, challenge.expected))
+    for selection in filter(None, (experiment.selection for experiment in record.experiments)):
+        found.problems += selection_problems(selection, record.results)
     found.challenges = len(claims)
     return found, claims
 

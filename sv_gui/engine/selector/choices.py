@@ -11,7 +11,7 @@ OPERATIONS = tuple(name for name in SIGNATURES if name != "transfer")
 # Those whose operands are all of one type, and lie in a caller's arrays as the device reads them.
 DTYPES = ("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "int8", "int16")
 OPERANDS = ("both", "sent", "kept")
-MAX_REQUESTS = 50_000
+USUAL_REQUESTS, MAX_REQUESTS = 200, 50_000
 
 
 def selector_choices(**options: Any) -> Choices:

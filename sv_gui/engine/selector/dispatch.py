@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 
 from msgspec import structs
 
@@ -12,15 +12,18 @@ from sv_gui.engine.selector.choices import MAX_REQUESTS
 from sv_gui.engine.selector.drift import DriftWatch
 from sv_gui.engine.selector.lanes import Declined, Lane, Weights
 from sv_gui.engine.selector.prediction import Predictor
+from sv_gui.engine.selector.set_up import Accounts, Cores
 from sv_gui.evidence.checks import Deviation
 from sv_gui.evidence.selection import MISS_SLACK_NS, Decision, Destination, Drift, Selection
 from sv_gui.evidence.vocabulary import Outcome
 from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.operations.load import Load
+from sv_gui.operations.signatures import SIGNATURES
 
 _MAX_DRIFTS = 1000
-_MAX_ACCOUNTS = 4096
+# The account of requests that would have been quicker in another CPU runtime, but for the changeover.
+_CHANGEOVER = "changeover"
 
 
 class Refused(ValueError):
@@ -29,12 +32,14 @@ class Refused(ValueError):
 
 class Candidate:
     def __init__(self, destination: Destination, lane: Lane) -> None:
-        self.destination, self.name, self.lane = destination, destination.name, lane
-        self.predictor = Predictor(lane.case.operation, lane.case.dtype, destination)
+        self.destination, self.name, self.lane, case = destination, destination.name, lane, lane.case
+        self.predictor = Predictor(case.operation, case.dtype, destination)
         self.drift, self.drifted = DriftWatch(), False
+        # Small requests belong to NumPy, so it never waits for another runtime's threads to sleep.
+        self.waits_for_cores = case.threads is not None and case.runtime != "numpy"
+        self.takes_cores = self.waits_for_cores or (case.runtime == "numpy" and SIGNATURES[case.operation].is_product)
 
     def set_up_ns(self, load: Load, weights: Weights | None) -> float:
-        """What this request would pay, and later ones like it would not."""
         lane, total = self.lane, 0.0
         if lane.prepares and load.shape not in lane.prepared:
             total = self.predictor.preparing_ns(load)
@@ -52,8 +57,7 @@ class Dispatcher:
         self.on_lost: Callable[[Candidate, Load, WorkerLost], None] = lambda *_: None
         self.decisions: deque[Decision] = deque(maxlen=MAX_REQUESTS)
         self._drifts: deque[Drift] = deque(maxlen=_MAX_DRIFTS)
-        # What requests of one shape, or with the same weights, have lost for want of a destination's set-up.
-        self._forgone_ns: dict[tuple[int, object], float] = {}
+        self._cores, self._accounts = Cores(), Accounts()
 
     def selection(self) -> Selection:
         return Selection(
@@ -68,15 +72,17 @@ class Dispatcher:
             drifts=tuple(self._drifts),
         )
 
-    def _begin(self, load: Load, weights: Weights | None) -> Decision:
+    def _begin(self, load: Load, weights: Weights | None, forced: bool) -> Decision:
         self._requests += 1
-        self.decisions.append(decision := Decision(number=self._requests, shape=load.shape, kept=weights is not None))
+        decision = Decision(
+            number=self._requests, shape=load.shape, kept=weights is not None, basis="forced" if forced else "fastest"
+        )
+        self.decisions.append(decision)
         return decision
 
     def refuse(self, load: Load, weights: Weights | None, causes: dict[str, str], *, forced: bool) -> Refused:
         """Puts a request on record that never reached a destination."""
-        decision = self._begin(load, weights)
-        decision.refusals, decision.basis = causes, "forced" if forced else "fastest"
+        self._begin(load, weights, forced).refusals = causes
         return _refused(causes)
 
     def request(
@@ -88,12 +94,11 @@ class Dispatcher:
         started_ns: int,
     ) -> Array | Deviation:
         """`forced` names the only destinations that may take it. Raises Refused."""
-        decision, out = self._begin(load, weights), self.refusals
+        decision, out = self._begin(load, weights, forced is not None), self.refusals
         while True:
-            at, steady_ns = self._choose(decision, load, weights, forced, out, started_ns)
-            candidate = self.candidates[at]
+            candidate, predicted_ns, calibrated_ns, is_best = self._choose(decision, load, weights, forced, out)
             try:
-                answer, spent = candidate.lane.serve(load, operands, weights, decision.predicted_ns[at] or 0)
+                answer, spent = candidate.lane.serve(load, operands, weights, predicted_ns)
                 break
             except Declined as declined:
                 cause = str(declined)
@@ -107,8 +112,10 @@ class Dispatcher:
         ended_ns = time.perf_counter_ns()
         spent.request_ns = spent.request_ns or ended_ns - started_ns
         decision.chosen, decision.spent = candidate.name, spent
-        if steady_ns and max(steady_ns, spent.request_ns) > MISS_SLACK_NS and not decision.refusals:
-            self._watch(candidate, load, steady_ns, spent.request_ns, ended_ns)
+        if candidate.takes_cores and self._cores.take(candidate.name, spent.compute_ns, ended_ns) and is_best:
+            self._accounts.close(_CHANGEOVER)
+        if calibrated_ns and max(calibrated_ns, spent.request_ns) > MISS_SLACK_NS and not decision.refusals:
+            self._watch(candidate, load, calibrated_ns, spent.request_ns, ended_ns)
         return answer
 
     def _choose(
@@ -118,44 +125,37 @@ class Dispatcher:
         weights: Weights | None,
         forced: Collection[str] | None,
         out: dict[str, str],
-        now_ns: int,
-    ) -> tuple[int, float]:
-        """The candidate's place, and its calibrated time; 0 for that if the request pays for a set-up too."""
+    ) -> tuple[Candidate, float, float, bool]:
+        """With its predicted time; its calibrated time, or 0 if it pays for a set-up; and whether none is quicker."""
         predicted: list[int | None] = []
-        best = steadiest = (math.inf, -1, 0.0, 0.0)
-        for at, candidate in enumerate(self.candidates):
+        now_ns, kept = time.perf_counter_ns(), weights is not None
+        chosen = steadiest = None
+        lowest_ns = lowest_steady_ns = math.inf
+        for candidate in self.candidates:
             if candidate.name in out:
                 predicted.append(None)
                 continue
-            calibrated = steady = candidate.predictor.request_ns(load, weights is not None) + 1
+            calibrated = steady = candidate.predictor.request_ns(load, kept)
             if candidate.drift.corrections:
                 steady *= candidate.drift.factor(load.work, now_ns)
             set_up = candidate.set_up_ns(load, weights)
-            predicted.append(total := math.ceil(steady + set_up))
+            if candidate.waits_for_cores:
+                set_up += self._cores.changeover_ns(candidate.name, now_ns)
+            predicted.append(total := int(steady + set_up) + 1)
             if forced is None or candidate.name in forced:
-                if total < best[0]:
-                    best = (total, at, calibrated, set_up)
-                if steady < steadiest[0]:
-                    steadiest = (steady, at, calibrated, set_up)
-        decision.predicted_ns, decision.basis = tuple(predicted), "fastest" if forced is None else "forced"
-        if best[1] < 0:
+                if total < lowest_ns:
+                    lowest_ns, chosen = total, (candidate, total, calibrated, set_up)
+                if steady < lowest_steady_ns:
+                    lowest_steady_ns, steadiest = steady, (candidate, total, calibrated, set_up)
+        decision.predicted_ns = tuple(predicted)
+        if chosen is None or steadiest is None:
             decision.refusals = {name: cause for name, cause in out.items() if forced is None or name in forced}
             raise _refused(decision.refusals)
-        if steadiest[1] != best[1] and forced is None:
-            account = (steadiest[1], weights.number if weights else load.shape)
-            if self._has_repaid(account, best[0] - steadiest[0], steadiest[3]):
-                best, decision.basis = steadiest, "repays"
-        return best[1], 0.0 if best[3] else best[2]
-
-    def _has_repaid(self, account: tuple[int, object], lost_ns: float, set_up_ns: float) -> bool:
-        """Waiting until the losses equal the set-up never costs more than twice what foresight would."""
-        forgone_ns = self._forgone_ns.pop(account, 0.0) + lost_ns
-        if forgone_ns >= set_up_ns:
-            return True
-        if len(self._forgone_ns) >= _MAX_ACCOUNTS:
-            del self._forgone_ns[next(iter(self._forgone_ns))]
-        self._forgone_ns[account] = forgone_ns
-        return False
+        if forced is None and steadiest[0] is not chosen[0]:
+            account = _account(steadiest[0], load, weights)
+            if self._accounts.has_repaid(account, lowest_ns - lowest_steady_ns, steadiest[3]):
+                chosen, decision.basis = steadiest, "repays"
+        return chosen[0], chosen[1], 0.0 if chosen[3] else chosen[2], chosen[0] is steadiest[0]
 
     def _watch(self, candidate: Candidate, load: Load, calibrated_ns: float, actual_ns: int, now_ns: int) -> None:
         if factor := candidate.drift.note(load.work, calibrated_ns, actual_ns, now_ns):
@@ -163,6 +163,12 @@ class Dispatcher:
             self._drifts.append(
                 Drift(destination=candidate.name, after_request=self._requests, shape=load.shape, factor=factor)
             )
+
+
+def _account(candidate: Candidate, load: Load, weights: Weights | None) -> Hashable:
+    if weights and candidate.lane.lacks(weights):
+        return candidate.name, weights.number
+    return (candidate.name, load.shape) if candidate.set_up_ns(load, weights) else _CHANGEOVER
 
 
 def _refused(causes: dict[str, str]) -> Refused:
