@@ -23,10 +23,14 @@ from sv_gui.store.record_file import to_json
 
 
 class _OutPath(click.Path):
+    """A name that ends in a slash is a folder, which is made. Otherwise every node would write over one file."""
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        # Or every node would write over one file of that name.
-        if str(value).endswith(("/", os.sep)) and not os.path.isdir(value):
-            raise BadInput(f"The folder {value} does not exist.")
+        if str(value).endswith(("/", os.sep)):
+            try:
+                Path(value).mkdir(exist_ok=True)
+            except OSError as error:
+                raise BadInput(f"The folder {value} cannot be made: {error.strerror}.") from error
         return super().convert(value, param, ctx)
 
 

@@ -10,8 +10,9 @@ from typing import IO, Any
 import msgspec
 
 from sv_gui.language import N_
+from sv_gui.protocol.lines import Unreadable, line_of, message_in
 from sv_gui.protocol.link import Frame
-from sv_gui.protocol.messages import MAX_MESSAGE_BYTES, UNREADABLE
+from sv_gui.protocol.messages import MAX_MESSAGE_BYTES
 
 # An idle end sends this many empty lines in the time after which the other would give it up.
 _BEATS = 10
@@ -40,7 +41,7 @@ class Duplex:
 
     def send(self, frame: Frame) -> None:
         if not self._ended.is_set():
-            self._outgoing.put(msgspec.json.encode(frame) + b"\n")
+            self._outgoing.put(line_of(frame))
 
     def end(self, how: str) -> None:
         if self._ending.acquire(blocking=False):
@@ -57,12 +58,12 @@ class Duplex:
                 *finishing, rest = piece.split(b"\n")
                 for part in finishing:
                     if line := pending + part:
-                        self._on_frame(self._decoder.decode(line))
+                        self._on_frame(message_in(line, self._decoder))
                     pending.clear()
                 pending += rest
                 if len(pending) > MAX_MESSAGE_BYTES + 2**10:
-                    raise msgspec.DecodeError("too long")
-        except UNREADABLE:
+                    raise Unreadable("it is too long")
+        except Unreadable:
             how = N_("The link to the machine carried a damaged message.")
         except OSError:
             pass

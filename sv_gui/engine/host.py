@@ -15,6 +15,8 @@ _WHOLE = re.compile(
     r"(?:ssh://)?(?:(?P<user>.+)@)?(?:(?:\[(?P<bracketed>.+)\]|(?P<name>[^:]+?))(?::(?P<port>\d+))?|(?P<bare>.+?))/?",
     re.IGNORECASE,
 )
+# In the ssh command that a provider hands out.
+_OPTION = re.compile(r" -([lpi]) *(\S+)")
 MAX_TEXT = 1000
 _PADDING = "\ufeff \t\r\n"
 
@@ -73,10 +75,15 @@ def host_named(
     key_file: str | os.PathLike[str] | None = None,
     installed_in: str | None = None,
 ) -> Host:
-    """From what a person types. The address may be `user@name:port`. Raises ValueError."""
+    """From what a person types. The address may be `user@name:port`, or a plain ssh command. Raises ValueError."""
     if not isinstance(address, str):
         raise ValueError(f"A host is text such as 'user@name:22', not {address!r}.")
-    if not (parts := _WHOLE.fullmatch(_tidy(address)[: MAX_TEXT + 1])):
+    address = _tidy(address)[: MAX_TEXT + 1]
+    if address.startswith("ssh "):
+        address, options = _OPTION.sub("", address[3:]).strip(), dict(_OPTION.findall(address))
+        user, port = _agreed(_tidy(user), options.get("l")), _agreed(_tidy(port), options.get("p"))
+        key_file = _agreed(_tidy(key_file), options.get("i"))
+    if not (parts := _WHOLE.fullmatch(address)):
         raise ValueError(N_("Give the machine's address, on one line."))
     user, port = _agreed(_tidy(user), parts["user"]), _agreed(_tidy(port), parts["port"])
     if port is not None and not (port.isdecimal() and len(port) < 10):

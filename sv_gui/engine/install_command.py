@@ -17,7 +17,9 @@ USUAL_PLACE = "sv-gui"
 
 def install_command(host: Host, python: str | None) -> str:
     """`python` is the one there whose install is to be replaced. With none, it makes an environment."""
-    steps = []
+    steps: list[str] = []
+    # pip keeps a broken install of the same version unless forced, and forcing the rest would replace torch.
+    attempts = [["--force-reinstall", "--no-deps"]] * bool(python) + [[]]
     if python is None:
         environment = f"{(host.installed_in or USUAL_PLACE).removeprefix('~/').rstrip('/')}/.venv"
         environment = environment if environment.startswith("/") else f"./{environment}"
@@ -27,7 +29,7 @@ def install_command(host: Host, python: str | None) -> str:
     sender, package = _source()
     if sender:
         steps.insert(0, f"cat > {shlex.quote(package)}")
-    steps.append(shlex.join([python, "-m", "pip", "install", package]))
+    steps += [shlex.join([python, "-m", "pip", "install", *options, package]) for options in attempts]
     login = shlex.join(["ssh", *host.ssh_arguments, " && ".join(steps)])
     return f"{shlex.join(sender)} | {login}" if sender else login
 

@@ -19,7 +19,8 @@ import msgspec
 from sv_gui.evidence.privacy import anonymous, scrub
 from sv_gui.evidence.vocabulary import Outcome
 from sv_gui.language import N_
-from sv_gui.protocol.messages import MAX_MESSAGE_BYTES, UNREADABLE, Hello
+from sv_gui.protocol.lines import Unreadable, line_of, message_in
+from sv_gui.protocol.messages import MAX_MESSAGE_BYTES, Hello
 from sv_gui.protocol.wire import Reply, Request
 from sv_gui.version import VERSION
 
@@ -72,8 +73,8 @@ class Worker(ABC):
             if line.isspace():
                 continue
             try:
-                reply = _DECODER.decode(line)
-            except UNREADABLE:
+                reply = message_in(line, _DECODER)
+            except Unreadable:
                 # Before the greeting, start-up scripts may print what they like.
                 if greeted:
                     rubbish = anonymous(line.strip()[:1000].decode(errors="replace"))[:60]
@@ -134,7 +135,7 @@ class WorkerProcess(Worker):
         assert self._process.stdin is not None
         # A dead worker is reported by receive(), which knows why it died.
         with suppress(OSError, ValueError):
-            self._process.stdin.write(msgspec.json.encode(request) + b"\n")
+            self._process.stdin.write(line_of(request))
             self._process.stdin.flush()
 
     def kill(self) -> None:

@@ -1,8 +1,8 @@
-"""One JSON object a line, over a worker's standard streams."""
+"""What the engine and a worker say to each other about cases and devices."""
 
 from typing import Literal
 
-from msgspec import DecodeError, Struct
+from msgspec import Struct
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Facts, Search
@@ -12,8 +12,6 @@ from sv_gui.evidence.soak import Pulse
 from sv_gui.evidence.vocabulary import Phase
 
 MAX_MESSAGE_BYTES = 64 * 2**20
-# What decoding a damaged message raises.
-UNREADABLE = (DecodeError, UnicodeDecodeError, RecursionError)
 # The worker that has no runtime, and answers for the machine itself.
 SYSTEM = "system"
 # The variable that lists the simulated runtime's devices: each is sound, slow or wrong.

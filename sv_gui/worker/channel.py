@@ -10,7 +10,8 @@ from typing import IO
 
 import msgspec
 
-from sv_gui.protocol.messages import UNREADABLE, Cancel, Step
+from sv_gui.protocol.lines import Unreadable, line_of, message_in
+from sv_gui.protocol.messages import Cancel, Step
 from sv_gui.protocol.wire import Reply, Request
 
 # A native call that hangs while holding the GIL would keep the reader from seeing the input close.
@@ -39,9 +40,11 @@ class Channel:
 
         def read() -> None:
             try:
+                decoder = msgspec.json.Decoder(Request)
                 for line in source:
-                    self._take(msgspec.json.decode(line, type=Request))
-            except UNREADABLE as error:
+                    if not line.isspace():
+                        self._take(message_in(line, decoder))
+            except Unreadable as error:
                 os.write(2, f"\nIt cannot read a request ({error}). Is it of the same version?\n".encode())
                 os._exit(1)
             finally:
@@ -61,8 +64,7 @@ class Channel:
         return self._requests.get()
 
     def send(self, reply: Reply) -> None:
-        # The leading newline ends anything that a start-up script left unfinished.
-        self._sink.write(b"\n" + msgspec.json.encode(reply) + b"\n")
+        self._sink.write(line_of(reply))
         self._sink.flush()
 
     def step(self, name: str, expected_s: float) -> None:
