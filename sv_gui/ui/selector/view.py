@@ -48,7 +48,8 @@ class SelectionView(QSplitter):
 
     @property
     def table(self) -> TableView:
-        assert isinstance(front := self.tabs.currentWidget(), TableView)
+        front = self.tabs.currentWidget()
+        assert isinstance(front, TableView)
         return front
 
     def show_selection(self, selection: Selection | None) -> None:
