@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from sv_gui.api.models import model
 from sv_gui.api.plans import load_plan, make_plan, run_plan, save_plan
 from sv_gui.api.records import export_to, load, load_verified, verify
 from sv_gui.api.runs import Run
@@ -51,6 +52,7 @@ __all__ = [
     "load_plan",
     "load_verified",
     "make_plan",
+    "model",
     "peak",
     "restore_records",
     "run",

@@ -164,6 +164,27 @@ class SoakCheck(Struct, frozen=True, kw_only=True, tag="soak", tag_field="check"
         return sum(window.span_s for window in self.windows)
 
 
+class LogitError(Struct, frozen=True, kw_only=True):
+    """One pass over the tokens against float64. Each position's errors are in units of its logits' spread."""
+
+    # The root mean square over all logits, and the single worst.
+    overall: Number
+    largest: Number
+    # Tokens that were returned although another had a higher logit on the device itself.
+    misread_tokens: int = 0
+
+
+class LogitCheck(Struct, frozen=True, kw_only=True, tag="logits", tag_field="check"):
+    vocabulary: int
+    # The first pass chose the tokens. The others are the timed ones, which were fed those tokens.
+    passes: tuple[LogitError, ...]
+    # What rounding alone did to the float64 run, in separate draws. The limits follow from these.
+    simulated: tuple[LogitError, ...]
+    derivation: str
+    # At each position, how far float64 ranks the device's token below its own choice, in spreads.
+    choice_gaps: tuple[Number, ...]
+
+
 Check = (
     ChallengeCheck
     | PrecisionCheck
@@ -174,4 +195,5 @@ Check = (
     | ClockCheck
     | MemoryCheck
     | SoakCheck
+    | LogitCheck
 )

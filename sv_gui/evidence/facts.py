@@ -2,9 +2,10 @@
 
 from typing import Literal, TypeVar
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from sv_gui.evidence.checks import Check
+from sv_gui.evidence.model_facts import ModelFacts
 from sv_gui.evidence.vocabulary import Clock, Outcome, Phase, Unit
 
 CheckT = TypeVar("CheckT", bound=Check)
@@ -73,7 +74,7 @@ class Method(Struct, frozen=True, kw_only=True):
     # Why the format is not native here; None when it is.
     emulation: str | None
     work: float
-    work_unit: Literal["FLOP", "OP", "B"]
+    work_unit: Literal["FLOP", "OP", "B", "tok"]
     # Of the operands and the output; and with the copies and workspace that the test needs on the device.
     memory_bytes: int
     planned_bytes: int
@@ -112,6 +113,7 @@ class Facts(Struct, kw_only=True):
     ending: Ending | None = None
     # Wall time by kind of work, such as the host's checking.
     spent_s: dict[str, float] = {}
+    model: ModelFacts | UnsetType = UNSET
 
     def check(self, kind: type[CheckT]) -> CheckT | None:
         return next((check for check in self.checks if isinstance(check, kind)), None)

@@ -57,6 +57,13 @@ ORT_QNN = Extra(
     N_("about 80 MB, and Qualcomm's libraries"),
 )
 WGPU = Extra("wgpu", "wgpu", {"wgpu": "wgpu>=0.33"}, "about 15 MB")
+# Marian's tokenizer needs sentencepiece.
+MODELS = Extra(
+    "torch",
+    "transformers",
+    {"transformers": "transformers>=5.17,<6", "sentencepiece": "sentencepiece>=0.2"},
+    N_("about 150 MB"),
+)
 _FOR_NPUS = {"Intel": OPENVINO, "Qualcomm": ORT_QNN, "Apple": ORT}
 
 

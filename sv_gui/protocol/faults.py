@@ -44,5 +44,7 @@ DESCRIPTIONS = {
 }
 # These need a device that works apart from the host.
 NEED_ACCELERATOR = frozenset({Fault.OTHER_DEVICE, Fault.NO_SYNC})
+# A model's own fault: the rows of one weight matrix, half-way through it, are each read one place off.
+CORRUPTED_LAYER = "corrupted-layer"
 RARE_FLIP_PERIOD = 1000
 LARGE_FROM_OUTPUTS = 512 * 512

@@ -25,6 +25,10 @@ OPTIONS = {
     "soak": (*_SHARED, "runtime", "op", "dtype", "size", "seconds", "memory_percent"),
     "accept": (*_SHARED, "dtype", "seconds", "memory_percent", "model", "count", "memory_gb"),
     "select": (*_SHARED, "runtime", "op", "dtype", "size", "requests", "operands", "to"),
+    "model": (
+        *(*_SHARED, "runtime", "dtype", "contrast"),
+        *("model", "revision", "download", "offline", "prompt", "tokens", "corrupt"),
+    ),
 }
 
 
@@ -35,6 +39,10 @@ def study_named(name: str, options: dict[str, Any]) -> Study:
     if unknown := [option for option in options if option not in OPTIONS[name]]:
         raise ValueError(N_(f"{name} has no option {unknown[0]!r}. It takes {', '.join(OPTIONS[name])}."))
     options = dict(options)
+    if name == "model":
+        from sv_gui.studies.model import model_study
+
+        return model_study(options)
     if name == "select":
         # It brings NumPy, which no other study needs in the caller's process.
         from sv_gui.studies.select import select_options, select_study

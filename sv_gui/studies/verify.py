@@ -10,6 +10,8 @@ from sv_gui.engine.lab import Lab
 from sv_gui.engine.process import WorkerLost
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.checks import ChallengeCheck, PrecisionCheck
+from sv_gui.evidence.model_consistency import model_inconsistency
+from sv_gui.evidence.model_facts import MODEL
 from sv_gui.evidence.record import Record, Result, case_of
 from sv_gui.evidence.verdict import RULES_VERSION, judge
 from sv_gui.inventory.memory import available_bytes
@@ -110,12 +112,14 @@ def _verdict_differences(result: Result) -> str:
 
 
 def _inconsistency(record: Record, result: Result) -> str | None:
-    signature, form = SIGNATURES.get(result.operation), FORMATS.get(result.dtype)
-    if signature is None or form is None or len(result.shape) != len(signature.dimensions):
-        return "this version knows no such operation, format or shape"
     device, method = record.device(result.device), result.facts.method
     if device is None or device.simulated != result.simulated:
         return "the record lists no such device"
+    if result.operation == MODEL:
+        return model_inconsistency(result)
+    signature, form = SIGNATURES.get(result.operation), FORMATS.get(result.dtype)
+    if signature is None or form is None or len(result.shape) != len(signature.dimensions):
+        return "this version knows no such operation, format or shape"
     if method and (method.work, method.work_unit) != _work(result):
         return "the work that it counts does not follow from its shape"
     precision = result.facts.check(PrecisionCheck)

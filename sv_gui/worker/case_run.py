@@ -13,11 +13,10 @@ from sv_gui.checks.patterns import check_patterns
 from sv_gui.checks.precision import probe_precision
 from sv_gui.checks.second_run import compare_runs
 from sv_gui.evidence.checks import Check
-from sv_gui.evidence.facts import Ending, Facts, Method, Series
+from sv_gui.evidence.facts import Facts, Method, Series
 from sv_gui.evidence.findings import DATA_MOVERS, WITHOUT_PROBE, findings
 from sv_gui.evidence.hardware import RuntimeReport
-from sv_gui.evidence.privacy import describe
-from sv_gui.evidence.vocabulary import Clock, Outcome, Phase, Support, Unit
+from sv_gui.evidence.vocabulary import Clock, Phase, Support, Unit
 from sv_gui.inventory.memory import available_bytes
 from sv_gui.language import N_
 from sv_gui.operations.chunks import Array, row_slices, spread
@@ -30,7 +29,8 @@ from sv_gui.protocol.messages import Done, Run, SoFar
 from sv_gui.protocol.variants import offer_for
 from sv_gui.runtimes.base import Placed, Runtime, Unsupported
 from sv_gui.worker import admission
-from sv_gui.worker.channel import Cancelled, Channel
+from sv_gui.worker.channel import Channel
+from sv_gui.worker.endings import Wrong, ended
 from sv_gui.worker.timing import Timer
 from sv_gui.worker.transfers import time_transfers
 
@@ -38,27 +38,9 @@ from sv_gui.worker.transfers import time_transfers
 _HOST_BYTES_PER_S = 2e8
 
 
-class _Wrong(Exception):
-    """A check has failed, so the rest would only time a wrong answer."""
-
-
 def run_case(runtime: Runtime, report: RuntimeReport, request: Run, channel: Channel) -> Done:
     run = CaseRun(runtime, report, request, channel)
-    facts, healthy = run.facts, True
-    try:
-        run.perform()
-    except _Wrong:
-        facts.ending = Ending(Outcome.CANCELLED, N_("Ended at the first failed check."))
-    except Cancelled:
-        facts.ending = Ending(Outcome.CANCELLED, N_("Stopped by the user."))
-    except Unsupported as reason:
-        facts.ending = Ending(Outcome.UNSUPPORTED, str(reason))
-    except admission.Refused as reason:
-        facts.ending = Ending(Outcome.REFUSED, str(reason))
-    except Exception as error:
-        cause = N_("The worker ran out of memory") if runtime.is_out_of_memory(error) else N_("The call failed")
-        facts.ending, healthy = Ending(Outcome.ERROR, f"{cause}. {describe(error)}"), False
-    return Done(facts, healthy)
+    return ended(run.perform, run.facts, runtime)
 
 
 class CaseRun:
@@ -158,7 +140,7 @@ class CaseRun:
             facts.activity = finish_watching()
             facts.series.append(measured)
             if timer.repeats.mismatches:
-                raise _Wrong
+                raise Wrong
             self._add(timer.check_clock())
         if budget.transfers and not placed.in_place:
             with self._step(N_("Timing with transfers"), "transfers"):
@@ -244,7 +226,7 @@ class CaseRun:
 
     def _end_if_wrong(self) -> None:
         if any(found.outcome.is_wrong for found in findings(self._case, self.facts)):
-            raise _Wrong
+            raise Wrong
 
     def _expected_s(self) -> float:
         data_bytes = self._problem.signature.memory_bytes(self._case.shape, self._problem.form)
