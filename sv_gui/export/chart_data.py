@@ -19,7 +19,7 @@ from sv_gui.export.tables import case_title, operation_text
 from sv_gui.language import N_, _, ngettext
 
 # Okabe and Ito's colours, which colour-blind people tell apart, less the green that means verified.
-COLOURS = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#7B61C4", "#8C8C8C", "#8A6D1F")
+COLOURS = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#8800FF", "#AAAA77", "#775544")
 THROTTLED, WRONG, WARM_UP = "#E69F00", "#D62728", "#a0a8b0"
 SOAK_PANELS: tuple[tuple[str, Sensor | None, Callable[[float], str] | None], ...] = (
     (N_("Rate"), None, None),
