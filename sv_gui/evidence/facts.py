@@ -7,6 +7,7 @@ from msgspec import UNSET, Struct, UnsetType
 from sv_gui.evidence.checks import Check
 from sv_gui.evidence.model_facts import ModelFacts
 from sv_gui.evidence.vocabulary import Clock, Outcome, Phase, Unit
+from sv_gui.language import N_
 
 CheckT = TypeVar("CheckT", bound=Check)
 
@@ -43,7 +44,7 @@ class UnitEvidence(Struct, frozen=True, kw_only=True):
     unit: Unit = Unit.UNKNOWN
     name: str = "unknown"
     basis: Literal["counter", "kernel_name", "inferred", "none"] = "none"
-    detail: str = "nothing shows which unit ran"
+    detail: str = N_("nothing shows which unit ran")
     # Device-wide hardware counters, in percent of the time.
     counters: dict[str, float] = {}
 

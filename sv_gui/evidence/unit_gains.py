@@ -9,7 +9,7 @@ from sv_gui.evidence.case import Shape
 from sv_gui.evidence.record import Experiment, Pairing, Result, Side
 from sv_gui.evidence.vocabulary import Clock, Unit
 from sv_gui.evidence.wording import why_no_rate
-from sv_gui.language import N_, _
+from sv_gui.language import N_, _, retold
 
 _SIDES = {Unit.MATRIX: N_("The matrix side"), Unit.GENERAL: N_("The general side")}
 
@@ -65,7 +65,7 @@ def _gain(pairing: Pairing, shape: Shape, matrix: list[Result], general: list[Re
         matrix_s=median(matrix_s),
         general_s=median(general_s),
         note=_("{matrix} against {general}").format(
-            matrix=matrix[0].facts.unit.name, general=general[0].facts.unit.name
+            matrix=retold(matrix[0].facts.unit.name), general=retold(general[0].facts.unit.name)
         ),
     )
 
@@ -78,5 +78,5 @@ def _doubt(side: list[Result], unit: Unit, clock: Clock) -> str | None:
             return _("{side} has no verified time. {why}").format(side=_(_SIDES[unit]), why=why_no_rate(result))
         if result.facts.unit.unit is not unit:
             text = _("{side} was not witnessed on that unit: {detail}.")
-            return text.format(side=_(_SIDES[unit]), detail=result.facts.unit.detail)
+            return text.format(side=_(_SIDES[unit]), detail=retold(result.facts.unit.detail))
     return None

@@ -16,7 +16,6 @@ _PROSE = {
     "Device": ("unknown", "notes", "listed_by"),
     "Ending": ("message",),
     "Identifiers": ("unknown",),
-    "Inventory": ("notes",),
     "Method": ("call", "recipe", "arithmetic", "emulation"),
     "Obstacle": ("cause", "fix"),
     "Result": ("reason", "timing_reason"),

@@ -14,7 +14,7 @@ from sv_gui.evidence.soak import calls_per_s, sensor_spread, throttled_shares
 from sv_gui.evidence.standing import Status, Tone, result_status
 from sv_gui.evidence.vocabulary import Clock
 from sv_gui.export.tables import NOTHING, Cell, Table, case_title, operation_text, rate_text
-from sv_gui.language import _, ngettext
+from sv_gui.language import N_, _, ngettext, retold
 
 
 def _with_share(result: Result | None) -> str:
@@ -84,7 +84,7 @@ def _soak_facts(result: Result, soak: SoakCheck) -> dict[str, Cell]:
         if found := sensor_spread(soak, sensor):
             text = _("{mean:,.0f} {unit} ({low:,.0f} to {high:,.0f})")
             return text.format(mean=found.mean / scale, unit=unit, low=found.low / scale, high=found.high / scale)
-        return _("unknown: {reason}").format(reason=soak.unknown.get(sensor, _("no sensor")))
+        return _("unknown: {reason}").format(reason=retold(soak.unknown.get(sensor, N_("no sensor"))))
 
     def errors(sensor: Sensor) -> str:
         if found := sensor_spread(soak, sensor):

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from sv_gui.evidence.hardware import Device, Identifiers, Inventory, Machine
 from sv_gui.evidence.processor import Processor
 from sv_gui.evidence.vocabulary import DeviceKind
+from sv_gui.evidence.wording import reworded
 from sv_gui.inventory.extensions import EXTENSIONS
 from sv_gui.inventory.platforms import UNNAMED_HYPERVISOR
-from sv_gui.language import N_, _, ngettext
+from sv_gui.language import N_, _, ngettext, retold
 
 Row = tuple[str, str]
 
@@ -28,6 +29,7 @@ _CACHE_NAMES = {
 
 
 def facts(device: Device) -> list[Row]:
+    device = reworded(device)
     kind = _(KIND_NAMES[device.kind])
     rows = [
         (
@@ -67,7 +69,7 @@ def platform_facts(machine: Machine) -> list[Row]:
         _("Hypervisor"): machine.hypervisor,
         _("Container"): machine.container,
     }
-    rows += [(layer, name or _("No sign of one")) for layer, name in layers.items()]
+    rows += [(layer, retold(name) if name else _("No sign of one")) for layer, name in layers.items()]
     rows += [(_("Variable"), f'{name}="{value}"') for name, value in machine.variables.items()]
     return rows + [row for found in machine.identifiers or () for row in _identifier_facts(found)]
 
@@ -106,7 +108,9 @@ def status(device: Device) -> str:
 
 
 def why_facts(device: Device) -> list[Row]:
-    return [row for each in device.obstacles for row in ((_("Cause"), each.cause), (_("What to do"), each.fix))]
+    return [
+        row for each in reworded(device.obstacles) for row in ((_("Cause"), each.cause), (_("What to do"), each.fix))
+    ]
 
 
 def platform_summary(machine: Machine) -> str:
@@ -127,7 +131,11 @@ def runtime_facts(inventory: Inventory) -> list[Row]:
     rows = []
     for report in inventory.runtimes:
         versions = ", ".join(f"{name} {version}" for name, version in report.versions.items())
-        parts = (_("{build} build").format(build=report.build) if report.build else None, versions, report.error)
+        parts = (
+            _("{build} build").format(build=report.build) if report.build else None,
+            versions,
+            retold(report.error or ""),
+        )
         rows.append(
             (
                 report.runtime,
@@ -141,8 +149,9 @@ def absences(inventory: Inventory) -> list[str]:
     """What the scan did not find, which is never proof that it is not there."""
     present = {device.kind for device in inventory.devices if not device.simulated}
     kinds = [KIND_NAMES[kind] for kind in (DeviceKind.GPU, DeviceKind.TPU, DeviceKind.NPU) if kind not in present]
+    notes = [retold(note) for note in inventory.notes]
     if not kinds:
-        return list(inventory.notes)
+        return notes
     machine = inventory.machine
     if machine.system == "Android":
         cause = _("Android keeps a chip's NPU behind its maker's libraries, where apps cannot list it")
@@ -152,11 +161,11 @@ def absences(inventory: Inventory) -> list[str]:
         cause = _("the firmware can switch one off, and some appear only once their driver is installed")
     names = _("{others} or {last}").format(others=", ".join(kinds[:-1]), last=kinds[-1]) if kinds[1:] else kinds[0]
     text = _("No {kinds} is exposed to this app. The hardware may still have one: {cause}.")
-    return [text.format(kinds=names, cause=cause), *inventory.notes]
+    return [text.format(kinds=names, cause=cause), *notes]
 
 
 def unknown_text(reason: str | None) -> str:
-    return _("Unknown: {reason}").format(reason=reason)
+    return _("Unknown: {reason}").format(reason=retold(reason or ""))
 
 
 def format_bytes(count: float) -> str:
@@ -181,7 +190,7 @@ def _cpu_facts(device: Device, processor: Processor) -> Iterator[Row]:
                 cores = _("{cores}, up to {clock}").format(cores=cores, clock=format_hertz(kind.max_clock_hz))
             if kind.cpus:
                 cores = _("{cores} (CPUs {numbers})").format(cores=cores, numbers=_ranges(kind.cpus))
-            yield _("{kind} cores").format(kind=kind.name), cores
+            yield _("{kind} cores").format(kind=retold(kind.name)), cores
     online = _stated(device, "logical_cpus")
     if processor.offline_cpus:
         online = _("{online}, and {offline} offline").format(online=online, offline=processor.offline_cpus)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sv_gui.evidence.readings import Reading, Sensor
 from sv_gui.inventory.describe import Row, format_bytes, format_hertz, unknown_text
-from sv_gui.language import N_, _
+from sv_gui.language import N_, _, retold
 
 SENSOR_NAMES = {
     Sensor.LOAD: N_("Load"),
@@ -37,7 +37,7 @@ def unplotted_facts(readings: Sequence[Reading]) -> list[Row]:
             silent.setdefault(reading.reason, []).append(_(SENSOR_NAMES[reading.field]))
     return [
         *((_(SENSOR_NAMES[each.field]), value_text(each)) for each in readings if each.value is not None),
-        *((_("Unknown"), f"{', '.join(names)}: {reason}") for reason, names in silent.items()),
+        *((_("Unknown"), f"{', '.join(names)}: {retold(reason or '')}") for reason, names in silent.items()),
     ]
 
 

@@ -56,7 +56,7 @@ ORT_QNN = Extra(
     ORT.packages | {"onnxruntime_qnn": "onnxruntime-qnn>=2"},
     N_("about 80 MB, and Qualcomm's libraries"),
 )
-WGPU = Extra("wgpu", "wgpu", {"wgpu": "wgpu>=0.33"}, "about 15 MB")
+WGPU = Extra("wgpu", "wgpu", {"wgpu": "wgpu>=0.33"}, N_("about 15 MB"))
 # Marian's tokenizer needs sentencepiece.
 MODELS = Extra(
     "torch",

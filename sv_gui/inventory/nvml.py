@@ -10,6 +10,7 @@ from sv_gui.evidence.privacy import anonymous, hashed_id
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.inventory import pci
 from sv_gui.inventory.cards import in_bus_order, match, numbered, renamed, unmatched_note
+from sv_gui.language import N_
 
 
 def open_nvml() -> Any:
@@ -45,7 +46,7 @@ def add_nvml(cards: Sequence[Device]) -> list[Device]:
     try:
         library = open_nvml()
     except Exception as error:
-        return [_noted(card, f"NVIDIA's management library did not start: {failure(error)}.") for card in cards]
+        return [_noted(card, N_(f"NVIDIA's management library did not start: {failure(error)}.")) for card in cards]
     try:
         return _combine(cards, list(_read_cards(library)))
     finally:
@@ -102,10 +103,12 @@ def _read_cards(library: Any) -> Iterator[Device]:
         notes: tuple[str, ...] = ()
         if slices is not None:
             notes = (
-                "MIG is on: a runtime gets one slice, not the whole card."
+                N_("MIG is on: a runtime gets one slice, not the whole card.")
                 if slices
-                else "MIG is on, but this process can see no slice. Create one with nvidia-smi mig -cgi, "
-                "or turn MIG off.",
+                else N_(
+                    "MIG is on, but this process can see no slice. Create one with nvidia-smi mig -cgi, "
+                    "or turn MIG off."
+                ),
             )
         yield replace(
             card,

@@ -15,6 +15,7 @@ from sv_gui.inventory.nvml_probes import NvmlProbes
 from sv_gui.inventory.pci import NVIDIA
 from sv_gui.inventory.probes import Probe
 from sv_gui.inventory.root import Root
+from sv_gui.language import N_
 
 # Readings are shown once a second.
 _PATIENCE_S = 0.8
@@ -57,12 +58,12 @@ class _Task:
     def __init__(self, device: str, probe: Probe) -> None:
         self._device, self._probe = device, probe
         self._thread: threading.Thread | None = None
-        self.reading = self._unknown("not read yet")
+        self.reading = self._unknown(N_("not read yet"))
 
     def start(self) -> threading.Thread | None:
         if self._thread and self._thread.is_alive():
             return None
-        self.reading = self._unknown(f"{self._probe.source} did not answer in time")
+        self.reading = self._unknown(N_(f"{self._probe.source} did not answer in time"))
         self._thread = threading.Thread(target=self._run, name=f"probe {self._probe.field}", daemon=True)
         self._thread.start()
         return self._thread
@@ -76,7 +77,7 @@ class _Task:
             return
         low, high = _PLAUSIBLE.get(field, (0, math.inf))
         if not low <= value <= high:
-            self.reading = self._unknown(f"{self._probe.source} gave {value:g} {field.unit}, which cannot be")
+            self.reading = self._unknown(N_(f"{self._probe.source} gave {value:g} {field.unit}, which cannot be"))
             return
         self.reading = Reading(
             device=self._device,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sv_gui.evidence.case import Shape
+from sv_gui.language import N_
 from sv_gui.operations.formats import F32, F64, I64, Element, Format
 from sv_gui.operations.names import look_up
 
@@ -83,7 +84,7 @@ SIGNATURES = {
         # The right operand is stored as N rows of K, the layout that every matrix unit takes.
         Signature(
             "matmul",
-            "Matrix product",
+            N_("Matrix product"),
             ("M", "N", "K"),
             lambda n: (n, n, n),
             lambda m, n, k: ((m, k), (n, k), (m, n)),
@@ -91,15 +92,15 @@ SIGNATURES = {
         ),
         Signature(
             "bmm",
-            "Batched product",
+            N_("Batched product"),
             ("batch", "M", "N", "K"),
             lambda n: (16, *[max(1, n // 4)] * 3),
             lambda b, m, n, k: ((b, m, k), (b, n, k), (b, m, n)),
             lambda b, m, n, k: 2 * b * m * n * k,
         ),
-        _elementwise("add", "Addition", 2),
+        _elementwise("add", N_("Addition"), 2),
         _elementwise("fma", "Multiply-add", 3),
-        Signature("sum", "Sum of each row", ("M", "N"), lambda n: (n, n), lambda m, n: ((m, n), (m, 1))),
+        Signature("sum", N_("Sum of each row"), ("M", "N"), lambda n: (n, n), lambda m, n: ((m, n), (m, 1))),
         Signature(
             "conv2d",
             "2-D convolution",
@@ -110,14 +111,14 @@ SIGNATURES = {
         ),
         Signature(
             "attention",
-            "Attention",
+            N_("Attention"),
             ("heads", "length", "width"),
             lambda n: (16, max(1, n // 4), 128 if n >= 4096 else 64),
             lambda heads, length, width: ((heads, length, width),) * 4,
             lambda heads, length, width: 4 * heads * length * length * width,
         ),
-        _elementwise("copy", "Memory copy", 1),
-        _elementwise("transfer", "Transfer there and back", 1),
+        _elementwise("copy", N_("Memory copy"), 1),
+        _elementwise("transfer", N_("Transfer there and back"), 1),
     )
 }
 _ALIASES = {

@@ -9,6 +9,7 @@ from typing import Any, SupportsInt
 from sv_gui.evidence.case import Case, Shape
 from sv_gui.evidence.facts import Activity, UnitEvidence, Witness
 from sv_gui.evidence.hardware import RuntimeReport
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array, copy_into
 from sv_gui.operations.problem import Problem
 
@@ -45,8 +46,8 @@ class Placed(ABC):
     # Whether call() may return before the work is done.
     queues = False
     calls_per_sample = 1
-    transfer_buffers = "ordinary host memory"
-    clock_source = "the host's monotonic clock around the call"
+    transfer_buffers = N_("ordinary host memory")
+    clock_source = N_("the host's monotonic clock around the call")
 
     def upload(self) -> None:  # noqa: B027
         """Starts sending `inputs` to the device."""
@@ -115,7 +116,7 @@ class Placed(ABC):
 
     def to_device(self, words: Array) -> Any:
         """For the memory test: these int64 words in the device's memory, as an array that has ^, != and sum."""
-        raise Unsupported("This runtime has no memory test.")
+        raise Unsupported(N_("This runtime has no memory test."))
 
     def throttling(self) -> tuple[str, ...]:
         """Why the device is holding its clocks down right now."""

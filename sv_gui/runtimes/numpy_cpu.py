@@ -9,6 +9,7 @@ from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import UnitEvidence, Witness
 from sv_gui.evidence.hardware import Offer, Route, RuntimeReport, Sighting
 from sv_gui.evidence.vocabulary import DeviceKind, Support
+from sv_gui.language import N_
 from sv_gui.operations.chunks import blas
 from sv_gui.operations.numpy_calls import numpy_call
 from sv_gui.operations.problem import Problem
@@ -18,7 +19,7 @@ from sv_gui.runtimes.host import CPU, HostPlaced
 
 _NATIVE = Offer(Support.NATIVE)
 _FLOATS = {"fp64": _NATIVE, "fp32": _NATIVE}
-_HALF = {"fp16": Offer(Support.EMULATED, "NumPy widens each fp16 number to fp32 in software")}
+_HALF = {"fp16": Offer(Support.EMULATED, N_("NumPy widens each fp16 number to fp32 in software"))}
 _ANY = _FLOATS | _HALF | {"int16": _NATIVE, "int8": _NATIVE}
 OFFERS = {
     "matmul": _FLOATS | _HALF,
@@ -46,7 +47,7 @@ class NumpyPlaced(HostPlaced):
         threaded = problem.signature.is_product and case.dtype in _FLOATS
         self.repeatable = not threaded or all(lib["internal_api"] == "openblas" for lib in blas().info())
         if not threaded:
-            self.call_name += ", which runs on one thread"
+            self.call_name += N_(", which runs on one thread")
 
     def call(self) -> None:
         self._call()
@@ -66,7 +67,7 @@ class NumpyRuntime(Runtime):
 
     def check_shape(self, handle: str, case: Case) -> None:
         if case.variant != STOCK:
-            raise Unsupported(f"NumPy has no variant {case.variant!r}.")
+            raise Unsupported(N_(f"NumPy has no variant {case.variant!r}."))
 
     def place(self, handle: str, case: Case, problem: Problem) -> Placed:
         blas().limit(limits=case.threads)

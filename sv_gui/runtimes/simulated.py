@@ -14,6 +14,7 @@ from sv_gui.evidence.case import Case
 from sv_gui.evidence.facts import Activity, Kernel, UnitEvidence, Witness
 from sv_gui.evidence.hardware import Route, RuntimeReport, Sighting
 from sv_gui.evidence.vocabulary import DeviceKind
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array, as_words, blas
 from sv_gui.operations.numpy_calls import numpy_call
 from sv_gui.operations.problem import Problem
@@ -31,7 +32,7 @@ _WRONG_EVERY = 3
 
 class SimulatedPlaced(HostPlaced):
     in_place = False
-    clock_source = "a made-up clock, which counts the simulated device's calls"
+    clock_source = N_("a made-up clock, which counts the simulated device's calls")
 
     def __init__(self, case: Case, problem: Problem, condition: str) -> None:
         super().__init__(case, problem, frozenset())
@@ -105,12 +106,12 @@ class SimulatedPlaced(HostPlaced):
         self._trace = []
         run()
         kernels, self._trace = tuple(self._trace), None
-        detail = "The simulated device's own trace."
+        detail = N_("The simulated device's own trace.")
         witness = Witness(source="trace", detail=detail, output_on_device=True, kernels=kernels)
-        return witness, UnitEvidence(detail="a simulated device has no units")
+        return witness, UnitEvidence(detail=N_("a simulated device has no units"))
 
     def watch(self) -> Callable[[], Activity]:
-        return lambda: Activity(note="not attributable: the device is simulated")
+        return lambda: Activity(note=N_("not attributable: the device is simulated"))
 
 
 class SimulatedRuntime(Runtime):

@@ -23,6 +23,7 @@ from sv_gui.evidence.record import FORMAT, SCHEMA_VERSION, Experiment, Record, R
 from sv_gui.evidence.soak import Pulse, SoakLog, merged
 from sv_gui.evidence.verdict import RULES_VERSION
 from sv_gui.evidence.vocabulary import Outcome
+from sv_gui.language import N_
 from sv_gui.store.folders import records_folder, write_atomically
 from sv_gui.store.identity import identified, node_key
 from sv_gui.store.record_file import DamagedRecord, RecordError, sealed, write_record
@@ -146,7 +147,7 @@ class Journal(Listener):
             target.parent.mkdir(parents=True, exist_ok=True)
             write_record(record, target.with_suffix(".json"))
         except OSError as error:
-            self.save_error = f"The record could not be saved in {target.parent}: {error.strerror}."
+            self.save_error = N_(f"The record could not be saved in {target.parent}: {error.strerror}.")
             self._lock.release()
         else:
             self.saved_as = target.with_suffix(".json")
@@ -163,14 +164,14 @@ def read_journal(path: Path) -> Record:
                 entries.append(msgspec.json.decode(line, type=_Entry))
     headings = [entry.heading for entry in entries if entry.heading]
     if not headings or headings[-1].schema_version > SCHEMA_VERSION:
-        raise DamagedRecord(f"{path} holds no run that this version can read.")
+        raise DamagedRecord(N_(f"{path} holds no run that this version can read."))
     heading, results = headings[-1], [entry.result for entry in entries if entry.result]
     logs: dict[Case, SoakLog] = {}
     for case, pulse in (entry.soak for entry in entries if entry.soak):
         if not any(result.role == "soak" and result.device == case.device for result in results):
             logs.setdefault(case, SoakLog()).add(pulse)
     for case, log in logs.items():
-        ending = Ending(Outcome.CANCELLED, "The run was interrupted during the soak.")
+        ending = Ending(Outcome.CANCELLED, N_("The run was interrupted during the soak."))
         facts = Facts(opened=True, checks=[log.check(concurrent=len(logs) > 1)], ending=ending)
         simulated = any(device.simulated for device in heading.devices if device.id == case.device)
         results.append(conclude(f"r{len(results) + 1}", case, facts, simulated=simulated))

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from sv_gui.evidence.entry import Entry
 from sv_gui.evidence.record import Record
+from sv_gui.language import N_
 from sv_gui.store.folders import data_folder, records_folder, write_atomically
 from sv_gui.store.library_index import Index, Read
 from sv_gui.store.record_file import RecordError, read_record, read_text, to_json
@@ -40,7 +41,7 @@ class Library:
             with FileLock(self._data / "library.lock", timeout=_LOCK_PATIENCE_S):
                 yield
         except Timeout as busy:
-            raise ValueError("Another copy of SV GUI is changing the records. Try again when it is done.") from busy
+            raise ValueError(N_("Another copy of SV GUI is changing the records. Try again when it is done.")) from busy
 
     def set_notes(self, path: Path, notes: str, before: str | None = None) -> str:
         """Returns what was saved. If the notes are no longer as they were `before`, both texts are kept."""
@@ -52,7 +53,7 @@ class Library:
             notes = notes.replace("\r\n", "\n").encode(errors="replace").decode()
             notes = notes if before in (None, present) else _joined(present, notes)
             if len(notes) > MAX_NOTES:
-                raise ValueError(f"Notes hold at most {MAX_NOTES:,} characters, not {len(notes):,}.")
+                raise ValueError(N_(f"Notes hold at most {MAX_NOTES:,} characters, not {len(notes):,}."))
             if notes != present:
                 write_atomically(path, _with_notes(read_text(path), notes))
         return notes
@@ -70,7 +71,7 @@ class Library:
                 if _holds(target, record):
                     return target, True
                 target.unlink()
-                raise ValueError(f"{source} could not be copied without changing it. Import it as a .json record.")
+                raise ValueError(N_(f"{source} could not be copied without changing it. Import it as a .json record."))
         self.add_notes(target, record.notes)
         return target, False
 
@@ -100,7 +101,7 @@ class Library:
 def _present_in(folder: Path, paths: Sequence[Path]) -> list[Path]:
     """Without those that another copy of the app has moved since."""
     if stranger := next((path for path in paths if path.parent.resolve() != folder.resolve()), None):
-        raise ValueError(f"{stranger} is not in {folder}.")
+        raise ValueError(N_(f"{stranger} is not in {folder}."))
     return [path for path in dict.fromkeys(paths) if path.is_file()]
 
 
@@ -131,7 +132,7 @@ def _with_notes(text: str, notes: str) -> bytes:
     try:
         values = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
     except msgspec.DecodeError as error:
-        raise ValueError("A report takes no notes. Import it, and write them on the imported record.") from error
+        raise ValueError(N_("A report takes no notes. Import it, and write them on the imported record.")) from error
     values["notes"] = msgspec.Raw(msgspec.json.encode(notes))
     lines = (b" " + msgspec.json.encode(key) + b": " + bytes(value) for key, value in values.items())
     return b"{\n" + b",\n".join(lines) + b"\n}\n"

@@ -17,6 +17,7 @@ from sv_gui.evidence.hardware import Inventory
 from sv_gui.evidence.ratios import MIN_RUNS
 from sv_gui.evidence.record import Experiment
 from sv_gui.evidence.vocabulary import Clock, Outcome
+from sv_gui.language import N_
 from sv_gui.studies.catalogue import Study, clock_named
 
 OPTIONS = ("op", "dtype", "size", "threads", "seed", "seconds", "runs", "clock")
@@ -39,7 +40,7 @@ def contender(text: str) -> Contender:
     device, runtime = found.groups() if found else (text, None)
     choices = choose(device=device if device or not runtime else None, runtime=runtime)
     if len(choices.devices) > 1 or not (choices.devices or choices.runtimes):
-        raise ValueError(f"A side is one device, such as gpu0 or cpu:numpy, not {text!r}.")
+        raise ValueError(N_(f"A side is one device, such as gpu0 or cpu:numpy, not {text!r}."))
     return Contender(next(iter(choices.devices), None), next(iter(choices.runtimes), None))
 
 
@@ -53,11 +54,11 @@ class _Duel:
 def compare_study(a: str, b: str, options: dict[str, Any]) -> Study:
     """Raises ValueError, naming the cause, before anything is started."""
     if unknown := [option for option in options if option not in OPTIONS]:
-        raise ValueError(f"compare has no option {unknown[0]!r}. It takes {', '.join(OPTIONS)}.")
+        raise ValueError(N_(f"compare has no option {unknown[0]!r}. It takes {', '.join(OPTIONS)}."))
     options = dict(options)
     runs, clock = options.pop("runs", None), clock_named(str(options.pop("clock", "device")))
     if runs is not None and not (isinstance(runs, int) and MIN_RUNS <= runs <= MAX_RUNS):
-        raise ValueError(f"The runs a side must be a whole number from {MIN_RUNS} to {MAX_RUNS}, not {runs!r}.")
+        raise ValueError(N_(f"The runs a side must be a whole number from {MIN_RUNS} to {MAX_RUNS}, not {runs!r}."))
     shared = choose(**options, contrast=False)
     shared = replace(shared, operations=shared.operations or ("matmul",), dtypes=shared.dtypes or ("fp32",))
     sides = tuple(
@@ -106,7 +107,7 @@ def _with_runtimes(sides: Sequence[Choices], inventory: Inventory) -> list[Choic
     for side in sides:
         devices = matching(inventory, side.devices[0])
         if len(devices) > 1:
-            raise ValueError(f"{side.devices[0]} could be {' or '.join(d.id for d in devices)}. Name one of them.")
+            raise ValueError(N_(f"{side.devices[0]} could be {' or '.join(d.id for d in devices)}. Name one of them."))
         able.append([route.runtime for device in devices for route in routes_for(device, side)])
     named = any(side.runtimes for side in sides)
     shared = [] if named and sides[0].devices == sides[1].devices else [name for name in able[0] if name in able[1]]

@@ -15,6 +15,7 @@ from sv_gui.evidence.model_facts import MODEL
 from sv_gui.evidence.record import Record, Result, case_of
 from sv_gui.evidence.verdict import RULES_VERSION, judge
 from sv_gui.inventory.memory import available_bytes
+from sv_gui.language import N_
 from sv_gui.operations.formats import FORMATS
 from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.studies.verify_selection import selection_problems
@@ -58,13 +59,13 @@ class Replayer:
         if (case := claim.case) not in self._answers:
             elements = SIGNATURES[case.operation].memory_bytes(case.shape, FORMATS["fp8"])
             if elements > min(MAX_CHALLENGE_ELEMENTS, (available_bytes() or 2**33) // 2):
-                return "its exact challenge is too large for this machine's memory, so it could not be checked"
+                return N_("its exact challenge is too large for this machine's memory, so it could not be checked")
             try:
                 self._answers[case] = lab.expected_projections(case)
             except WorkerLost as lost:
-                return f"its exact challenge could not be checked ({lost})"
+                return N_(f"its exact challenge could not be checked ({lost})")
         if claim.expected != self._answers[case]:
-            return "the exact challenge's expected answer does not follow from its seed"
+            return N_("the exact challenge's expected answer does not follow from its seed")
         return None
 
 
@@ -81,12 +82,12 @@ def audit_but_for_challenges(record: Record) -> tuple[Audit, list[Claim]]:
     ids = [result.id for result in record.results]
     referred = [result for experiment in record.experiments for result in experiment.results]
     if len(set(ids)) < len(ids) or set(referred) != set(ids):
-        found.problems.append("Its experiments and its results do not match.")
+        found.problems.append(N_("Its experiments and its results do not match."))
     for result in record.results:
         name = f"{result.id} ({result.device}, {result.operation} {result.dtype} {result.size})"
         if differences := _verdict_differences(result):
             same_rules = record.rules_version == RULES_VERSION
-            rules = "" if same_rules else f" under rules {RULES_VERSION}, not its own {record.rules_version}"
+            rules = "" if same_rules else N_(f" under rules {RULES_VERSION}, not its own {record.rules_version}")
             (found.problems if same_rules else found.remarks).append(f"{name}: {differences}{rules}.")
         if result.facts.checks and (problem := _inconsistency(record, result)):
             found.problems.append(f"{name}: {problem}.")
@@ -104,9 +105,9 @@ def _verdict_differences(result: Result) -> str:
     # Wording may improve from one release to the next; only what it describes must agree.
     differing = [key for key, value in derived.items() if "reason" not in key and getattr(result, key) != value]
     return "; ".join(
-        "its statistics do not follow from its samples"
+        N_("its statistics do not follow from its samples")
         if key == "statistics"
-        else f"it states {key} {getattr(result, key)}, but its facts give {derived[key]}"
+        else N_(f"it states {key} {getattr(result, key)}, but its facts give {derived[key]}")
         for key in differing
     )
 
@@ -114,17 +115,17 @@ def _verdict_differences(result: Result) -> str:
 def _inconsistency(record: Record, result: Result) -> str | None:
     device, method = record.device(result.device), result.facts.method
     if device is None or device.simulated != result.simulated:
-        return "the record lists no such device"
+        return N_("the record lists no such device")
     if result.operation == MODEL:
         return model_inconsistency(result)
     signature, form = SIGNATURES.get(result.operation), FORMATS.get(result.dtype)
     if signature is None or form is None or len(result.shape) != len(signature.dimensions):
-        return "this version knows no such operation, format or shape"
+        return N_("this version knows no such operation, format or shape")
     if method and (method.work, method.work_unit) != _work(result):
-        return "the work that it counts does not follow from its shape"
+        return N_("the work that it counts does not follow from its shape")
     precision = result.facts.check(PrecisionCheck)
     if precision and precision.asked_bits != form.input_bits:
-        return "its precision probe was for another format"
+        return N_("its precision probe was for another format")
     return None
 
 

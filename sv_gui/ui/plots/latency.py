@@ -56,11 +56,12 @@ class LatencyPlot(_Marked):
             starts = np.linspace(0, count, _MAX_POINTS // 2, endpoint=False).astype(int)
             extremes = np.minimum.reduceat(times, starts), np.maximum.reduceat(times, starts)
             numbers, times = np.repeat(starts + 1, 2), np.column_stack(extremes).ravel()
+        top = 1.15 * self.show_marks(trace, *[("■", WARM_UP, _("warm-up"))] * bool(trace.warm_up_ns)) or 1
+        times = np.minimum(times, top)
         self.curve.setData(numbers, times)
         self._dots.setData(*((numbers, times) if count <= 40 else ([], [])))
         self.warm_up.setRegion((0.5, len(trace.warm_up_ns) + 0.5))
-        top = self.show_marks(trace, *[("■", WARM_UP, _("warm-up"))] * bool(trace.warm_up_ns))
-        self.plot.setRange(xRange=(0.5, count + 0.5), yRange=(0, 1.15 * top or 1), padding=0)
+        self.plot.setRange(xRange=(0.5, count + 0.5), yRange=(0, top), padding=0)
 
 
 class DistributionPlot(_Marked):

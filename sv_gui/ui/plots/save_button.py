@@ -49,8 +49,8 @@ class SavePlotButton(QToolButton):
         return bytes(file.data().data())
 
     def _as_svg(self) -> bytes:
-        # Only SVG 1.1 clips, without which a line would run on outside its axes.
-        drawing, file = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11), QBuffer()
+        # SVG Tiny does not clip, so plots keep within their axes. Qt's SVG 1.1 does, but misplaces a child's clip.
+        drawing, file = QSvgGenerator(), QBuffer()
         drawing.setOutputDevice(file)
         drawing.setResolution(self.logicalDpiY())
         drawing.setSize(self._plot.size())
