@@ -30,7 +30,7 @@ def install_command(host: Host, python: str | None) -> str:
     if sender:
         steps.insert(0, f"cat > {shlex.quote(package)}")
     steps += [shlex.join([python, "-m", "pip", "install", *options, package]) for options in attempts]
-    login = shlex.join(["ssh", *host.ssh_arguments, " && ".join(steps)])
+    login = shlex.join(["ssh", *host.ssh_arguments, " && ".join(["cd", *steps])])
     return f"{shlex.join(sender)} | {login}" if sender else login
 
 
@@ -51,4 +51,14 @@ def _source() -> tuple[list[str], str]:
 
 
 def _packed(clone: Path) -> tuple[list[str], str]:
-    return ["tar", "-C", str(clone), "-czf", "-", "pyproject.toml", "README.md", "sv_gui"], "./sv-gui.tar.gz"
+    return [
+        "tar",
+        "-C",
+        str(clone),
+        "--exclude=__pycache__",
+        "-czf",
+        "-",
+        "pyproject.toml",
+        "README.md",
+        "sv_gui",
+    ], "./sv-gui.tar.gz"

@@ -143,4 +143,6 @@ class Login:
         said = "\n".join(line for line in lines[-20:] if line.strip("@"))
         if marks:
             return HostError(N_(f"The login to {host} ended before SV GUI had started there."), said=said)
+        if "Host key verification failed" in said:
+            return HostError(N_(f"ssh does not trust the key of {host}, and did not log in."), said=said)
         return HostError(N_(f"ssh could not log in to {host}. Check its address, user, port and key file."), said=said)

@@ -68,8 +68,8 @@ def test_what_start_up_scripts_print_disturbs_nothing(server):
 def run_the_fix(server, error):
     """With stand-ins for venv and pip there, which would download. Returns what pip was asked."""
     (log := server.home / "pip.log").write_text("")
-    # Where a login starts is the user's real home, and not the rig's.
-    (ssh := server.home / "ssh").write_text(f'#!/bin/sh\nfor last; do :; done\ncd {server.home} && sh -c "$last"\n')
+    # A real login would find the real python3.
+    (ssh := server.home / "ssh").write_text('#!/bin/sh\nfor last; do :; done\nexec sh -c "$last"\n')
     ssh.chmod(0o755)
     environment = {"PATH": f"{server.home}:/usr/bin:/bin", "HOME": str(server.home)}
     subprocess.run(error.command, shell=True, check=True, env=environment)

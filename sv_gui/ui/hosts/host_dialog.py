@@ -37,7 +37,7 @@ class HostDialog(QDialog):
         self.user = _field(_("User"), host and host.user, usual)
         self.port = _field(_("Port"), host and host.port, usual)
         self.key_file = _field(_("Key file"), host and host.key_file, usual)
-        self.installed_in = _field(_("SV GUI is in"), host and host.installed_in, _("Found by itself, if left empty"))
+        self.installed_in = _field(_("Installed in"), host and host.installed_in, _("Found by itself, if left empty"))
         self.installed_in.setToolTip(_("Its clone, its environment or that environment's Python, on the host"))
         self.browse, self.problem = QPushButton(_("Browse…"), autoDefault=False), StatusLabel()
         self.browse.clicked.connect(self._choose_key)
