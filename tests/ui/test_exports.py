@@ -78,7 +78,10 @@ def test_each_plot_is_saved_as_it_is_shown(window, tmp_path):
         image = Image.open(tmp_path / f"{title}.png")
         assert image.width == 2 * plots.currentWidget().width()
         assert ImageColor.getrgb(COLOURS[0]) in {colour for _, colour in image.getcolors(2**24)}
-        drawn = "".join(ElementTree.parse(tmp_path / f"{title}.svg").getroot().itertext())
+        drawing = ElementTree.parse(tmp_path / f"{title}.svg").getroot()
+        data = [group for group in drawing.iter() if COLOURS[0].lower() in group.attrib.values() and len(group)]
+        assert [group for group in data if "transform" not in group.attrib], "the data is not in pixels"
+        drawn = "".join(drawing.itertext())
         assert words in drawn and "Save plot" not in drawn
     click(button)
     save_as(button, "Picture", tmp_path / "plot.jpg")

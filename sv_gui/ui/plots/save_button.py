@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QToolButton, QWidget
 from sv_gui.language import N_, _
 from sv_gui.store.folders import write_atomically
 from sv_gui.ui.export_dialog import ask_where_to_save
+from sv_gui.ui.plots.svg_in_pixels import in_pixels
 
 _FORMATS = {N_("Picture"): "png", N_("Vector drawing"): "svg"}
 # Pixels of a PNG for each one of the layout.
@@ -57,7 +58,7 @@ class SavePlotButton(QToolButton):
         drawing.setViewBox(self._plot.rect())
         drawing.setTitle("SV GUI")
         self._paint(drawing)
-        return bytes(file.data().data())
+        return in_pixels(bytes(file.data().data()))
 
     def _ask(self) -> None:
         # Now, because a run may draw something else while the dialog is open.
