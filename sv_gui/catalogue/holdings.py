@@ -73,7 +73,7 @@ class Configuration:
             )
         if any(measure.verified for measure in measures):
             return Status(_("Verified"), Tone.GOOD)
-        return Status(_("Not verified") if measures else _("Detected only"), Tone.NEUTRAL)
+        return Status(_("Not verified") if measures else _("Not tested"), Tone.NEUTRAL)
 
     @property
     def proofs(self) -> list[Proof]:

@@ -94,5 +94,5 @@ def _match_table(comparison: Comparison) -> Table:
     if any(side.rate_per_s and side.disturbed for match in matches for side in (match.a, match.b)):
         note.append(_("* The timing was disturbed by other load, throttling or battery power."))
     title = _("{a} against {b}").format(a=comparison.a, b=comparison.b)
-    numeric = frozenset({"A", "B", _("Runs a side")})
+    numeric = frozenset("AB")
     return Table(title, list(columns), list(zip(*columns.values(), strict=True)), " ".join(note), numeric)

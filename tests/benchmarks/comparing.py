@@ -1,4 +1,4 @@
-"""How often a live comparison is right, in real runs: python -m tests.benchmarks.comparing [COMPARISONS] [SIDE]
+"""How often a live comparison is right, in real runs: python -m tests.benchmarks.comparing [COMPARISONS] [SIDE] [THREADS]
 
 The gap is made by real work. Every matmul of side B's worker is followed by a wait of a fifth of its time.
 """
@@ -42,30 +42,28 @@ class SlowSideB(sv_gui.Listener):
             file.write(bytes([number % 2 == 0]))
 
 
-def tally(what, count, side, listener=None):
+def tally(what, count, **options):
     verdicts, runs, ratios, started = Counter(), [], [], time.perf_counter()
     with sv_gui.Lab() as lab:
         for seed in range(count):
-            (match,) = sv_gui.compare(
-                "cpu:numpy", "cpu:numpy", size=side, seed=seed, lab=lab, listener=listener
-            ).matches
+            (match,) = sv_gui.compare("cpu:numpy", "cpu:numpy", seed=seed, lab=lab, **options).matches
             verdicts[match.difference.value] += 1
             runs.append(match.runs)
             ratios.append(match.ratio.value)
     print(
-        f"{what}, matmul fp32 {side}³: {dict(verdicts)}; median ratio {statistics.median(ratios):.3f}, "
+        f"{what}, matmul fp32 {options['size']}³: {dict(verdicts)}; median ratio {statistics.median(ratios):.3f}, "
         f"{statistics.fmean(runs):.1f} runs a side, {(time.perf_counter() - started) / count:.1f} s each",
         flush=True,
     )
 
 
-def main(count=100, side=512):
-    tally("Identical sides (95 in 100 unclear)", count, side)
+def main(count=100, side=512, threads=None):
+    tally("Identical sides (95 in 100 unclear)", count, size=side, threads=threads)
     with tempfile.TemporaryDirectory() as folder:
         (flag := Path(folder, "flag")).write_bytes(b"\0")
         Path(folder, "sitecustomize.py").write_text(PLANTED.format(flag=str(flag)))
         os.environ["PYTHONPATH"] = folder
-        tally("B takes 20% longer", count, side, SlowSideB(flag))
+        tally("B takes 20% longer", count, size=side, threads=threads, listener=SlowSideB(flag))
 
 
 if __name__ == "__main__":

@@ -1,19 +1,24 @@
-"""1,000 records of 200 KB each: python -m tests.benchmarks.library [fleet] [start] [tab]"""
+"""1,000 records of 200 KB each: python -m tests.benchmarks.library [fleet] [varied_fleet] [start] [tab]"""
 
 import os
 import random
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
 
+from sv_gui import Lab
+from sv_gui.evidence.record import case_of
 from sv_gui.store.folders import DATA_VARIABLE, data_folder, records_folder
+from sv_gui.store.record_file import sealed
 from sv_gui.ui.app import show_window
 from tests.benchmarks.common import interleaved, median_s, report
 from tests.benchmarks.window import OURS, Stalls
-from tests.support.records import gone_wrong, node, save
+from tests.support.records import gone_wrong, node, save, with_challenge
 from tests.support.runs import command
 from tests.support.window import click_tab, pause, wait_until
 
@@ -31,6 +36,22 @@ def fill():
 def fleet():
     taken_s = median_s(lambda: print(command("compare", records_folder()).stdout.splitlines()[-1]), 3)
     print(f"Comparing {COUNT:,} nodes, 15 of them faulty, with every check of verify: {taken_s:.2f} s (≤ 10)")
+
+
+def varied_fleet():
+    """Each node's peak search may end on another shape, and so on another challenge. Here 8 seeds stand for that."""
+    folder = data_folder() / "varied"
+    if not folder.exists():
+        with Lab() as lab:
+            answer = cache(lab.expected_projections)
+            for number in range(COUNT):
+                record, results = node(number), []
+                for result in record.results:
+                    right = answer(case_of(result, seed=number % 8))
+                    results.append(with_challenge(replace(result, seed=number % 8), projections=right, expected=right))
+                save(sealed(replace(record, results=tuple(results))), folder)
+    taken_s = median_s(lambda: print(command("compare", folder).stdout.splitlines()[-1]), 3)
+    print(f"The same with 8 different challenges for each case: {taken_s:.2f} s (≤ 10)")
 
 
 def start():
@@ -82,5 +103,5 @@ def one_tab():
 
 if __name__ == "__main__":
     fill()
-    for part in sys.argv[1:] or ("fleet", "start", "tab"):
+    for part in sys.argv[1:] or ("fleet", "varied_fleet", "start", "tab"):
         globals()[part]()

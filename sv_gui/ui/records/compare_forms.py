@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
@@ -185,6 +185,7 @@ class FleetForm(QWidget):
         self.browse, self.again = QPushButton(_("Choose a folder…")), QPushButton(_("Read again"))
         self.nodes = having(QSpinBox(), maximum=MAX_NODES, specialValueText=_("any number"))
         self._source = having(plain_label(), minimumWidth=1)
+        self._source.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         fields: list[_Field] = [self.browse, self._source, (_("Nodes expected"), self.nodes), self.again]
         _lay_out(self, fields, stretched=[self._source])
         self.again.setEnabled(False)

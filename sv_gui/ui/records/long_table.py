@@ -34,7 +34,7 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         if orientation is Qt.Orientation.Horizontal and section < len(self.headings):
             if role == _Role.DisplayRole:
-                return self.headings[section]
+                return self.headings[section] + "  " * (self.headings[section] in self.numeric)
             if role == _Role.TextAlignmentRole:
                 return alignment(numeric=self.headings[section] in self.numeric)
         return None

@@ -39,6 +39,8 @@ class NotesEditor(QPlainTextEdit):
         if path != self._path:
             self.save()
             self._path = path
+            # Or Undo would bring another record's notes into this one.
+            self.setPlainText("")
             self._show(*(self._drafts.get(path, (notes, notes)) if path else ("", "")))
         elif notes != self._listed and not (self.document().isModified() or self.hasFocus()):
             self._show(notes, notes)
@@ -47,7 +49,7 @@ class NotesEditor(QPlainTextEdit):
 
     def _show(self, text: str, saved: str) -> None:
         self._saved = saved
-        if text != self.toPlainText() or not self.hasFocus():
+        if text != self.toPlainText():
             self.setPlainText(text)
         self.document().setModified(text != saved)
 

@@ -27,7 +27,7 @@ class Shelf(QObject):
         self.library = open_library()
         self.kept: list[Entry] = []
         self.deleted: list[Entry] = []
-        self.listed = self._looking = self._again = False
+        self.listed = self._watching = self._looking = self._again = False
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self._look_unless_running)
 
@@ -36,6 +36,7 @@ class Shelf(QObject):
         return sum(entry.reading is None for entry in (*self.kept, *self.deleted))
 
     def watch(self, watching: bool) -> None:
+        self._watching = watching
         if watching:
             self._timer.start()
             self.look()
@@ -48,7 +49,7 @@ class Shelf(QObject):
 
     def look(self, read_at_most: int = _SCREENFUL) -> None:
         self._again = self._looking
-        if not self._looking:
+        if self._watching and not self._looking:
             self._looking = True
             # Verifying would take cores from a test that is being timed.
             most = read_at_most if self.listed and not self._testing.running else 0
@@ -66,7 +67,7 @@ class Shelf(QObject):
         if found != [self.kept, self.deleted] or not self.listed:
             (self.kept, self.deleted), self.listed = found, True
             self.changed.emit()
-        if self._again or (self.unread and self._timer.isActive() and not self._testing.running):
+        if self._again or (self.unread and not self._testing.running):
             self.look(_BATCH if most and not self._again else _SCREENFUL)
 
     def change(self, job: Callable[[], Any], then: Callable[[Any], None]) -> None:
