@@ -39,6 +39,7 @@ class DevicePanel(QWidget):
         self._column.addWidget(self.remark)
         self._column.addStretch()
         scroll = QScrollArea(widgetResizable=True)
+        scroll.setAccessibleName(_("Devices"))
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(column)

@@ -2,6 +2,8 @@
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
+from sv_gui.language import _
+
 
 class Page(QScrollArea):
     def __init__(self, *sections: QWidget) -> None:
@@ -14,5 +16,6 @@ class Page(QScrollArea):
             layout.addWidget(section)
         layout.addStretch()
         self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setAccessibleName(_("Details"))
         self.setWidgetResizable(True)
         self.setWidget(content)
