@@ -41,7 +41,8 @@ def output_of(*command: str | Path) -> str:
 
 
 def pip_install(*arguments: str | Path) -> bool:
-    return succeeds(PYTHON, "-m", "pip", "install", "--quiet", *arguments)
+    # Someone who watches minutes of downloads should see them advance.
+    return succeeds(PYTHON, "-m", "pip", "install", *["--quiet"] * (not sys.stderr.isatty()), *arguments)
 
 
 def wanted_build(root: Path = Path("/")) -> str:

@@ -6,7 +6,9 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -113,13 +115,18 @@ def main() -> None:
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"SV GUI is installed, but its shortcut could not be added. {error}")
     print(f"[set-up] Added a shortcut: {place}", file=sys.stderr)
-    # In a session of its own, the window outlives the set-up's terminal.
-    window = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
-    try:
+    start(command)
+
+
+def start(command: Sequence[str]) -> None:
+    """The window outlives the set-up's terminal, so it gets a session of its own and none of the terminal's streams."""
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        window = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
         # If it cannot open, it says why at once, and the terminal should stay for that.
-        sys.exit(window.wait(3))
-    except subprocess.TimeoutExpired:
-        print("[set-up] Done.", file=sys.stderr)
+        with suppress(subprocess.TimeoutExpired):
+            if window.wait(3):
+                log.seek(0)
+                sys.exit(log.read())
 
 
 if __name__ == "__main__":

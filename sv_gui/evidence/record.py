@@ -11,6 +11,7 @@ from sv_gui.evidence.selection import Selection
 from sv_gui.evidence.statistics import Statistics
 from sv_gui.evidence.verdict import judge
 from sv_gui.evidence.vocabulary import Clock, Outcome, Stage, Timing
+from sv_gui.language import ENGLISH, speaking
 
 FORMAT: Final = "sv-gui-record"
 SCHEMA_VERSION = 2
@@ -54,7 +55,8 @@ def case_of(result: Result, **changes: object) -> Case:
 
 
 def conclude(result_id: str, case: Case, facts: Facts, *, simulated: bool = False) -> Result:
-    verdict = structs.asdict(judge(case, facts))
+    with speaking(ENGLISH):
+        verdict = structs.asdict(judge(case, facts))
     return Result(id=result_id, simulated=simulated, facts=facts, **structs.asdict(case), **verdict)
 
 
@@ -90,7 +92,7 @@ class Expected(Struct, frozen=True, kw_only=True):
 
 class LeastRate(Struct, frozen=True):
     per_s: float
-    # As a result counts its work: FLOP, OP or B.
+    # As a result counts its work: FLOP, OP, B or tok.
     unit: str
 
 

@@ -1,5 +1,6 @@
 """Asks for files without a nested event loop, so that a run goes on behind the dialog."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from sv_gui.language import _
 
 def ask_for_files(dialog: QFileDialog, then: Callable[[list[Path]], None]) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    # `selectedFiles` has the default suffix, which the system's own dialogs know nothing of.
+    if sys.platform == "linux" and dialog.acceptMode() is QFileDialog.AcceptMode.AcceptSave:
+        # GTK's dialog warns of replacing "report", and only then does Qt make that "report.html".
+        dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
     dialog.accepted.connect(lambda: then([Path(name) for name in dialog.selectedFiles()]))
     dialog.open()
 

@@ -1,23 +1,32 @@
 """Makes the Tab key follow the layout, whatever the order in which the widgets were made."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QLayout, QScrollArea, QTabWidget, QWidget
 
 
-def follow_layout(window: QWidget) -> None:
-    for earlier, later in pairwise(tab_stops(window)):
-        QWidget.setTabOrder(earlier, later)
+def move_focus(window: QWidget, forwards: bool) -> bool:
+    """For a window's `focusNextPrevChild`."""
+    widgets = list(_shown(window))[:: 1 if forwards else -1]
+    after = next((at + 1 for at, widget in enumerate(widgets) if widget is window.focusWidget()), 0)
+    stop = next(filter(_is_a_stop, widgets[after:] + widgets[:after]), None)
+    if stop is not None:
+        stop.setFocus(Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason)
+    return stop is not None
 
 
-def tab_stops(widget: QWidget) -> Iterator[QWidget]:
-    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy() and widget.isEnabled():
-        yield widget
+def _is_a_stop(widget: QWidget) -> bool:
+    if isinstance(widget, QScrollArea) and not widget.verticalScrollBar().maximum():
+        return False
+    return bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus) and not widget.focusProxy() and widget.isEnabled()
+
+
+def _shown(widget: QWidget) -> Iterator[QWidget]:
+    yield widget
     for child in _in_reading_order(widget):
         if child.isVisible() and not child.isWindow():
-            yield from tab_stops(child)
+            yield from _shown(child)
 
 
 def _in_reading_order(widget: QWidget) -> list[QWidget]:

@@ -13,7 +13,7 @@ _Role = QPalette.ColorRole
 # In the light theme, then in the dark one. They differ in lightness too, so colour-blind people tell them apart.
 _TONES = {
     Tone.GOOD: ("#187a55", "#45f079"),
-    Tone.BAD: ("#960927", "#f7708a"),
+    Tone.BAD: ("#960927", "#ff7a92"),
     Tone.DOUBT: ("#8b6303", "#f7b814"),
     Tone.NEUTRAL: ("#555c6f", "#b9c3d3"),
 }

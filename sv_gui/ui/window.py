@@ -33,7 +33,7 @@ from sv_gui.ui.record_tab import RecordTab
 from sv_gui.ui.remembering import Controls, restore, state_of
 from sv_gui.ui.settings_button import SettingsButton
 from sv_gui.ui.shortcuts import add_shortcuts
-from sv_gui.ui.tab_order import follow_layout
+from sv_gui.ui.tab_order import move_focus
 from sv_gui.ui.testing_tab import TestingTab
 from sv_gui.ui.theme import Themer
 
@@ -161,8 +161,7 @@ class MainWindow(QWidget):
         QApplication.setWindowIcon(QIcon(str(_ICON)))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        follow_layout(self)
-        return super().focusNextPrevChild(forwards)
+        return move_focus(self, forwards)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._unsaved and not self._warned_of_loss:

@@ -72,6 +72,7 @@ def test_keys_and_values_as_people_type_them(load):
         ("1,500 TOPS", 1.5e15, "OP"),
         ("0,500 TB/s", 5e11, "B"),
         ("40 GiB/s", 40 * 2**30, "B"),
+        ("0.5 tokens/s", 0.5, "tok"),
         ("2e9 FLOP/s", 2e9, "FLOP"),
     ],
 )
@@ -80,7 +81,7 @@ def test_rates(text, per_s, unit):
 
 
 @seeded
-@given(st.floats(1, 9e20), st.sampled_from(["FLOP", "OP", "B"]))
+@given(st.floats(0.01, 9e20), st.sampled_from(["FLOP", "OP", "B", "tok"]))
 def test_saving_never_rounds_a_rate(per_s, unit):
     assert read_rate(" ".join(rate_parts(least := LeastRate(per_s, unit)))) == least
 

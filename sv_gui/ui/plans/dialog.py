@@ -19,11 +19,11 @@ from PySide6.QtWidgets import (
 )
 
 from sv_gui.api.plans import load_plan, make_plan, save_plan, study_of
+from sv_gui.engine.expecting import OPERATIONS
 from sv_gui.evidence.expectations import MARGIN, expectations_like
 from sv_gui.evidence.record import Expectation
 from sv_gui.evidence.standing import Tone
 from sv_gui.language import _, retold
-from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.store.plan_file import MAX_EXPECTATIONS, Plan, read_expectations
 from sv_gui.ui.banner import Banner
 from sv_gui.ui.driver import Driver
@@ -32,7 +32,7 @@ from sv_gui.ui.inspector.labels import heading, plain_label
 from sv_gui.ui.plans.expectation_row import ExpectationRow
 from sv_gui.ui.plans.sources import Source
 from sv_gui.ui.properties import having
-from sv_gui.ui.tab_order import follow_layout
+from sv_gui.ui.tab_order import move_focus
 from sv_gui.ui.testing_tab import TestingTab
 
 
@@ -92,8 +92,7 @@ class PlanDialog(QDialog):
         self.resize(860, 400)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        follow_layout(self)
-        return super().focusNextPrevChild(forwards)
+        return move_focus(self, forwards)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() is QEvent.Type.ActivationChange:
@@ -134,7 +133,7 @@ class PlanDialog(QDialog):
         self.rows[-1].device.setFocus()
 
     def _expect_last_run(self) -> None:
-        found = expectations_like([result for result in self._testing.view.results if result.operation in SIGNATURES])
+        found = expectations_like([result for result in self._testing.view.results if result.operation in OPERATIONS])
         stated = {(row.device.currentData(), row.operation.currentData(), row.dtype.currentData()) for row in self.rows}
         for expected in found:
             if (expected.device, expected.operation, expected.dtype) not in stated:

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QToolButton, QWidget
 
-from sv_gui.engine.expecting import PREFIXES, rate_parts, units_of, written_expectation
+from sv_gui.engine.expecting import OPERATIONS, rate_parts, read_rate, units_of, written_expectation
 from sv_gui.evidence.record import Expectation
 from sv_gui.language import _
 from sv_gui.operations.formats import FORMATS
-from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.ui.properties import having
 
-_UNITS = [f"{prefix}{unit}/s" for unit in ("FLOP", "OP", "B") for prefix in "GT"]
+_UNITS = ("GFLOP/s", "TFLOP/s", "GOP/s", "TOP/s", "GB/s", "TB/s", "tok/s")
 
 
 class ExpectationRow(QWidget):
@@ -24,7 +23,7 @@ class ExpectationRow(QWidget):
         self._number, unit = rate_parts(expected.rate) if expected.rate else ("", "GFLOP/s")
         kinds = {"gpu": _("every GPU"), "tpu": _("every TPU"), "npu": _("every NPU")}
         self.device = _choice(_("Device"), kinds, device_ids, expected.device)
-        self.operation = _choice(_("Operation"), {None: _("each operation")}, list(SIGNATURES), expected.operation)
+        self.operation = _choice(_("Operation"), {None: _("each operation")}, OPERATIONS, expected.operation)
         self.dtype = _choice(_("Format"), {None: _("each format")}, list(FORMATS), expected.dtype)
         self.unit = _choice(_("Unit of the rate"), {}, _UNITS, unit)
         self.least = having(
@@ -50,8 +49,9 @@ class ExpectationRow(QWidget):
 
     def _fit_unit(self) -> None:
         fitting = units_of(self.operation.currentData(), self.dtype.currentData())
-        if self.unit.currentData()[:-2].lstrip("".join(PREFIXES)) not in fitting:
-            self.unit.setCurrentText(f"G{fitting[-1]}/s")
+        fits = [unit for unit in _UNITS if read_rate(f"1 {unit}").unit in fitting]
+        if self.unit.currentData() not in fits:
+            self.unit.setCurrentText(fits[0])
 
     def _on_rate_changed(self, value: float) -> None:
         self._number = f"{value:.2f}" if value else ""
