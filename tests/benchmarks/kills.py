@@ -12,18 +12,19 @@ from contextlib import closing
 from pathlib import Path
 
 from sv_gui.store.folders import DATA_VARIABLE
-from tests.remote.kills import SIGN_IN, killed_run, whole_run_s
+from tests.remote.kills import CASES, SIGN_IN, killed_run
 from tests.remote.rig import ALIAS, Server
 
 
 def series(title, victims, count, options, log, chance):
-    whole_s, kills = min(whole_run_s(options) for _ in range(3)), []
+    # The start-up and the sealing of the record get extra turns.
+    moments, kills = [0, 0, *range(CASES + 1), CASES], []
     # A moment after the run's end kills nothing, and does not count.
     while sum(kill.hit for kill in kills) < count:
-        kills.append(killed_run(chance.choice(victims), chance.uniform(0, 1.1 * whole_s), log, options, chance))
+        kills.append(killed_run(chance.choice(victims), chance.choice(moments), log, options, chance))
     hits, faults = [kill for kill in kills if kill.hit], [fault for kill in kills for fault in kill.faults]
     print(
-        f"{title}: {count} kills within runs of {whole_s:.2f} s; {sum(kill.finished > 0 for kill in hits)} of those "
+        f"{title}: {count} kills; {sum(kill.finished > 0 for kill in hits)} of those "
         f"runs had finished cases, {sum(kill.finished for kill in hits)} in all; faults: {faults or 'none'}",
         flush=True,
     )

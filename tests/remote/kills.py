@@ -1,4 +1,4 @@
-"""Kills a run at a given moment, and says what was lost."""
+"""Kills a run at a random moment, and says what was lost."""
 
 import os
 import random
@@ -17,7 +17,10 @@ from sv_gui.store.folders import records_folder
 from sv_gui.store.journal import recover_interrupted
 from tests.support.runs import COMMAND, QUICK, all_end
 
-_RUN = [*COMMAND, "run", *QUICK, *(f"--size={size}" for size in range(32, 128, 8))]
+CASES = 8
+_RUN = [*COMMAND, "run", *QUICK, *(f"--size={32 + 8 * case}" for case in range(CASES))]
+# About how long the start-up and one case take.
+_START_S, _CASE_S = 0.6, 0.05
 # For the start of every Python in the run: one whose parent has died can be found no other way.
 SIGN_IN = "import os\nwith open({path!r}, 'a') as log: print(os.getpid(), file=log)\n"
 
@@ -50,8 +53,11 @@ def _kill(victim, app, log, chance):
         chance.choice(sorted(others, key=lambda process: process.pid)).kill()
 
 
-def killed_run(victim, after_s, log, options=(), chance=random):
-    """`victim` is the app, its whole group, or a helper. `log` is the file named in the planted SIGN_IN."""
+def killed_run(victim, after_cases, log, options=(), chance=random):
+    """`victim` is the app, its whole group, or a helper. `log` is the file named in the planted SIGN_IN.
+
+    The moment is counted from a finished case, so that on a slow machine not every kill falls in the start-up.
+    """
     shutil.rmtree(records_folder(), ignore_errors=True)
     log.write_text("")
     (out := log.with_name("out.json")).unlink(missing_ok=True)
@@ -59,13 +65,13 @@ def killed_run(victim, after_s, log, options=(), chance=random):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     after = Aftermath()
     with subprocess.Popen(arguments, **streams, start_new_session=True, encoding="utf-8") as app:
-        with suppress(subprocess.TimeoutExpired):
-            app.wait(after_s)
+        said = "".join(app.stderr.readline() for _ in range(after_cases))
+        time.sleep(chance.uniform(0, _CASE_S if after_cases else _START_S))
         with suppress(IndexError, psutil.NoSuchProcess):
             if app.poll() is None:
                 _kill(victim, app, log, chance)
                 after.hit = True
-        said = app.stderr.read()
+        said += app.stderr.read()
     after.finished = said.count(": Verified")
     after.faults += ["a traceback"] * ("Traceback" in said)
     recover_interrupted()
@@ -82,9 +88,3 @@ def killed_run(victim, after_s, log, options=(), chance=random):
     time.sleep(0.1)
     after.faults += ["a stray process"] * (not all_end(_signed_in(log)))
     return after
-
-
-def whole_run_s(options=()):
-    started = time.monotonic()
-    subprocess.run([*_RUN, *options], capture_output=True, check=True)
-    return time.monotonic() - started
