@@ -108,9 +108,9 @@ def _run_conditions(matches: Sequence[Match], *versions: dict[str, dict[str, str
     return differing(a, run_conditions([measure for match in compared for measure in match.b.measures], versions[1]))
 
 
-def interleaved_match(a: Sequence[Result], b: Sequence[Result], clock: Clock) -> Match:
+def interleaved_match(a: Sequence[Measure], b: Sequence[Measure], clock: Clock) -> Match:
     """Each side's runs of one case, in the order taken."""
-    sides = [showing([measure_of(result) for result in side], clock) for side in (a, b)]
+    sides = [showing(side, clock) for side in (a, b)]
     rates = [[rate for m in side.measures if side.rate_per_s and (rate := m.rate(clock))] for side in sides]
     return _match(work_of([*a, *b][0]), sides[0], sides[1], ratio_of_runs(rates[0], rates[1]))
 
@@ -119,10 +119,11 @@ def interleaved_comparison(experiment: Experiment, results: Sequence[Result]) ->
     """From the record alone. `sides` may name results that an interrupted run never reached."""
     sides = experiment.sides if experiment.sides and len(experiment.sides) == 2 else ((), ())
     a, b = ([result for result in results if result.id in ids] for ids in map(set, sides))
-    matches = [
-        interleaved_match([r for r in a if work_of(r) == work], [r for r in b if work_of(r) == work], experiment.clock)
-        for work in dict.fromkeys(map(work_of, [*a, *b]))
-    ]
+    runs: dict[Work, tuple[list[Measure], list[Measure]]] = {}
+    for at, side in enumerate((a, b)):
+        for measure in map(measure_of, side):
+            runs.setdefault(work_of(measure), ([], []))[at].append(measure)
+    matches = [interleaved_match(*found, experiment.clock) for found in runs.values()]
     names = [f"{side[0].device} {side[0].runtime}" if side else _("nothing yet") for side in (a, b)]
     conditions = _run_conditions(matches, versions_of(a), versions_of(b))
     return Comparison(names[0], names[1], True, experiment.clock, matches, conditions)

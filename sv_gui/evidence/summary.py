@@ -1,12 +1,13 @@
 """A record without its samples and checks: enough to list, catalogue and compare it, and quick to load."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, UnsetType
 
-from sv_gui.evidence.case import Case, Shape
+from sv_gui.evidence.case import Shape
 from sv_gui.evidence.checks import SoakCheck
 from sv_gui.evidence.contrast import WHOLE_CLOCKS
 from sv_gui.evidence.hardware import Device, Machine
@@ -16,8 +17,6 @@ from sv_gui.evidence.standing import Status, Tone, result_status, shortfalls
 from sv_gui.evidence.vocabulary import Clock, DeviceKind, Outcome, Timing
 from sv_gui.language import N_, _
 
-# Their times depend on more than operation, format and size, so they are not set against another run's.
-_UNRANKED_KINDS = ("select", "model")
 _SEARCHED_ROLES = ("burst", "sustained")
 _ROLE_TITLES = {"burst": N_("{case}, peak"), "sustained": N_("{case}, sustained"), "soak": N_("{case}, soak")}
 
@@ -31,6 +30,8 @@ class Work(NamedTuple):
     # Empty for a peak, where each device looks for its own best shape and call.
     shape: Shape
     variant: str
+    # For a model, a digest of its weights and its prompt.
+    subject: str = ""
 
     @property
     def title(self) -> str:
@@ -39,10 +40,11 @@ class Work(NamedTuple):
         return _(_ROLE_TITLES[self.role]).format(case=case) if self.role in _ROLE_TITLES else case
 
 
-def work_of(case: "Case | Measure") -> Work:
+def work_of(case: "Measure") -> Work:
     if case.role in _SEARCHED_ROLES:
         return Work(case.operation, case.dtype, case.role, (), "")
-    return Work(case.operation, case.dtype, "test" if case.role == "contrast" else case.role, case.shape, case.variant)
+    role = "test" if case.role == "contrast" else case.role
+    return Work(case.operation, case.dtype, role, case.shape, case.variant, case.subject)
 
 
 class Measure(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
@@ -55,6 +57,7 @@ class Measure(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     dtype: str
     shape: Shape
     variant: str
+    subject: str
     role: str
     threads: int | None
     outcome: Outcome
@@ -167,6 +170,7 @@ def measure_of(result: Result, experiment: str = "", *, ranked: bool = True) -> 
         dtype=result.dtype,
         shape=result.shape,
         variant=result.variant,
+        subject=_subject(result),
         role=result.role,
         threads=result.threads,
         outcome=result.outcome,
@@ -179,6 +183,12 @@ def measure_of(result: Result, experiment: str = "", *, ranked: bool = True) -> 
         disturbances=disturbed.disturbances if disturbed else (),
         problem="" if result.verified and not result.failed else result_status(result).detail,
     )
+
+
+def _subject(result: Result) -> str:
+    if isinstance(model := result.facts.model, UnsetType):
+        return ""
+    return hashlib.sha256(repr((model.weights_digest, model.prompt_tokens)).encode()).hexdigest()[:12]
 
 
 def _rate(result: Result, clock: Clock) -> float | None:
@@ -218,8 +228,9 @@ def _ended(record: Record, measures: Sequence[Measure], problems: Sequence[str])
 def summary_of(record: Record) -> Summary:
     """Injected faults are left out: they say nothing about a device."""
     owners = {result: experiment for experiment in record.experiments for result in experiment.results}
+    # The Selector's results only admit a device. Its times lie in its calibration.
     measures = [
-        measure_of(result, owner.id, ranked=owner.kind not in _UNRANKED_KINDS)
+        measure_of(result, owner.id, ranked=owner.kind != "select")
         for result in record.results
         if not result.injected_fault and (owner := owners.get(result.id))
     ]

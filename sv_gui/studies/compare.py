@@ -16,6 +16,7 @@ from sv_gui.evidence.facts import Ending
 from sv_gui.evidence.hardware import Inventory
 from sv_gui.evidence.ratios import MIN_RUNS
 from sv_gui.evidence.record import Experiment
+from sv_gui.evidence.summary import measure_of
 from sv_gui.evidence.vocabulary import Clock, Outcome
 from sv_gui.language import N_
 from sv_gui.studies.catalogue import Study, clock_named
@@ -94,7 +95,7 @@ def _take_turns(pair: _Pair, duel: _Duel, bench: Bench, later: int) -> None:
     first = len(bench.results)
     bench.run(pair, later=later + 2 * (duel.runs - 1))
     while not bench.stop.is_set() and all(result.rate_per_s for result in bench.results[first:]):
-        own = bench.results[first:]
+        own = [measure_of(result) for result in bench.results[first:]]
         runs, ratio = len(own) // 2, interleaved_match(own[::2], own[1::2], duel.clock).ratio
         if not wants_another_round(runs, duel.runs, ratio is None or ratio.settled):
             return

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from sv_gui.engine.lab import Lab
 from sv_gui.engine.process import WorkerLost
@@ -91,11 +91,12 @@ def audit_but_for_challenges(record: Record) -> tuple[Audit, list[Claim]]:
             (found.problems if same_rules else found.remarks).append(f"{name}: {differences}{rules}.")
         if result.facts.checks and (problem := _inconsistency(record, result)):
             found.problems.append(f"{name}: {problem}.")
-        elif challenge := result.facts.check(ChallengeCheck):
+        elif result.operation in SIGNATURES and (challenge := result.facts.check(ChallengeCheck)):
             case = case_of(result, device="", runtime="", threads=None, role="test", variant="", injected_fault=None)
             claims.append(Claim(name, case, challenge.expected))
-    for selection in filter(None, (experiment.selection for experiment in record.experiments)):
-        found.problems += selection_problems(selection, record.results)
+    for experiment in record.experiments:
+        if experiment.selection is not UNSET:
+            found.problems += selection_problems(experiment.selection, record.results)
     found.challenges = len(claims)
     return found, claims
 

@@ -1,8 +1,9 @@
 """An opened record, in a tab of its own, so that it never colours this machine's devices."""
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QWidget
 
 from sv_gui.evidence.record import Record
+from sv_gui.evidence.selection import Selection
 from sv_gui.evidence.standing import LIMIT_OF_VERIFY, record_headline
 from sv_gui.language import N_, _
 from sv_gui.ui.device_panel import DevicePanel
@@ -37,4 +38,17 @@ class RecordTab(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 8, 8, 8)
         layout.addWidget(self.devices)
-        layout.addWidget(self.view, 1)
+        layout.addWidget(self._pages(record), 1)
+
+    def _pages(self, record: Record) -> QWidget:
+        selection = next((found.selection for found in record.experiments if found.selection), None)
+        if not isinstance(selection, Selection):
+            return self.view
+        from sv_gui.ui.selector.view import SelectionView
+
+        pages, decisions = QTabWidget(), SelectionView()
+        decisions.show_selection(selection)
+        pages.addTab(decisions, _("Selector"))
+        pages.addTab(self.view, _("Verification"))
+        pages.tabBar().setAccessibleName(_("Parts of the record"))
+        return pages

@@ -1,4 +1,4 @@
-"""How often a live comparison is right, in real runs: python -m tests.benchmarks.comparing [COMPARISONS] [SIDE] [THREADS]
+"""How often a real live comparison is right: python -m tests.benchmarks.comparing [COMPARISONS] [SIDE] [THREADS]
 
 The gap is made by real work. Every matmul of side B's worker is followed by a wait of a fifth of its time.
 """

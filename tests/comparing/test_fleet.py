@@ -48,6 +48,7 @@ def test_of_two_nodes_the_slower_is_flagged():
 
 def test_another_model_is_not_held_against_these():
     other = node(3, slower=3)
+    other = structs.replace(other, experiments=(structs.replace(other.experiments[0], kind="peak"),))
     other = structs.replace(
         other, devices=(other.devices[0], structs.replace(other.devices[1], name="NVIDIA H100 PCIe"))
     )

@@ -7,6 +7,7 @@ import sv_gui
 from sv_gui.store.folders import records_folder
 from sv_gui.store.record_file import read_record
 from sv_gui.ui.record_tab import RecordTab
+from sv_gui.ui.selector.view import SelectionView
 from tests.support.records import FORGERIES, gone_wrong, node, save
 from tests.support.runs import quick_run
 from tests.support.window import answer_dialog, click, click_tab, wait_until
@@ -138,6 +139,14 @@ def test_two_selected_records_and_a_dropped_fleet_are_compared(start, tmp_path):
     answer_dialog(page.asker, tmp_path / "fleet.html")
     wait_until(lambda: "Exported" in window.banner.message.text(), 60)
     assert "node0004" in (tmp_path / "fleet.html").read_text("utf-8")
+
+
+def test_a_selectors_record_opens_on_its_decisions(start, lab):
+    run = sv_gui.select(lab=lab, device="cpu", runtime="numpy", size="16..64")
+    window = start(run.path)
+    wait_until(lambda: isinstance(window.tabs.currentWidget(), RecordTab), 60)
+    decisions = window.tabs.currentWidget().findChild(SelectionView)
+    assert decisions.isVisible() and decisions.table.rowCount()
 
 
 def test_a_live_comparison_runs_and_joins_the_history(start):
