@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
-from importlib import metadata
 
 from sv_gui.evidence.hardware import Device, Machine
 from sv_gui.evidence.vocabulary import DeviceKind
@@ -93,6 +92,8 @@ def awaits_consent(device: Device, machine: Machine) -> bool:
 
 def installer_variables() -> dict[str, str]:
     """Makes pip print its progress as lines, which it can from 24.1, and never wait for an answer."""
+    from importlib import metadata
+
     try:
         release = tuple(map(int, metadata.version("pip").split(".")[:2]))
     except (metadata.PackageNotFoundError, ValueError):

@@ -11,7 +11,6 @@ from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.export import tables
 from sv_gui.export.expectation_table import expectation_table
-from sv_gui.export.study_tables import study_tables
 from sv_gui.language import N_, _, retold
 from sv_gui.ui.explanation_view import ExplanationView
 from sv_gui.ui.inspector.labels import plain_label
@@ -63,8 +62,9 @@ class ResultsView(QSplitter):
         self.setChildrenCollapsible(False)
         self.setSizes([2900, 2400, 2100])
         # During a run the table, the plot and the explanation are drawn in turn, so that none stalls the window.
-        self._plot_soon, self._explain_soon = (QTimer(self, interval=ms, singleShot=True) for ms in (25, 60))
+        self._plot_soon, self._explain_soon = (QTimer(self, interval=ms, singleShot=True) for ms in (25, 35))
         self._plot_soon.timeout.connect(self._plot)
+        self._plot_soon.timeout.connect(self._explain_soon.start)
         self._explain_soon.timeout.connect(self._explain)
         self.table.currentCellChanged.connect(self._show_selected)
         self.tabs.currentChanged.connect(self._show_front_table)
@@ -145,7 +145,6 @@ class ResultsView(QSplitter):
         self._show_front_table()
         if self.running:
             self._plot_soon.start()
-            self._explain_soon.start()
         else:
             self._plot()
             self._explain()
@@ -163,6 +162,8 @@ class ResultsView(QSplitter):
     def _show_front_table(self) -> None:
         note = tables.results_note(self.results)
         if self.tabs.currentWidget() is self.study:
+            from sv_gui.export.study_tables import study_tables
+
             # The expectations have a tab of their own.
             study = self._experiment and structs.replace(self._experiment, expectations=UNSET)
             found = study_tables(study, self._devices, self.results) if study else []

@@ -217,7 +217,8 @@ class TestingTab(QWidget):
         )
         self.devices.remark.setText("\n\n".join(remarks))
         self.devices.rescan.setEnabled(not (self.running or self.scanning))
-        for button in (self.test_all, self.test_chosen, *self._studies):
+        # Last to first, or the focus would hop through each one as it is disabled.
+        for button in reversed((self.test_all, self.test_chosen, *self._studies)):
             button.setEnabled(not self.running)
 
     def _show_estimate(self) -> None:

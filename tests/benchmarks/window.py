@@ -1,15 +1,18 @@
 """The window's start, stalls, Stop, memory and effect on a test: python -m tests.benchmarks.window [PART...]"""
 
+import compileall
 import itertools
 import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+import sv_gui
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.checks import Window
 from sv_gui.evidence.soak import Pulse
@@ -39,14 +42,21 @@ OURS = (
 
 class Stalls:
     def __enter__(self):
-        self._ticks, self._timer = [time.perf_counter()], QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(lambda: self._ticks.append(time.perf_counter()))
+        self._ticks, self._timer = [], QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
         self._timer.start()
+        self._tick()
         return self
+
+    def _tick(self):
+        self._ticks.append((time.perf_counter(), time.thread_time()))
 
     def __exit__(self, *_):
         self._timer.stop()
-        self.longest_ms = 1e3 * max(later - earlier for earlier, later in itertools.pairwise(self._ticks))
+        self.longest_ms, self.most_work_ms = (
+            1e3 * max(later - earlier for earlier, later in itertools.pairwise(clock))
+            for clock in zip(*self._ticks, strict=True)
+        )
 
 
 def memory_mb():
@@ -59,13 +69,18 @@ def start(_):
         subprocess.run([sys.executable, "-c", code], check=True)
         return time.perf_counter() - started
 
+    # As the set-up and pip leave it, even where Python is told to write no bytecode.
+    compileall.compile_dir(Path(sv_gui.__file__).parent, quiet=1)
     report("Start", *interleaved(9, lambda: launch(OURS), lambda: launch(BARE)), "s", "(≤ 2.5)")
 
 
 def stalls(window):
     with Stalls() as watched:
         run_with(window, window.testing.test_all)
-    print(f"Test all devices: longest stall {watched.longest_ms:.0f} ms (≤ 50), memory {memory_mb():.0f} MB (≤ 250)")
+    print(
+        f"Test all devices: longest stall {watched.longest_ms:.0f} ms (≤ 50), most CPU time in one "
+        f"{watched.most_work_ms:.0f} ms, memory {memory_mb():.0f} MB (≤ 250)"
+    )
 
 
 def stop(window):
@@ -81,8 +96,6 @@ def stop(window):
 
 
 def latency(window):
-    import sv_gui
-
     form, cores = window.testing.form, window.testing.inventory.devices[0].default_threads
     form.seconds.setValue(1)
     for side, threads in ((256, 1), (256, cores), (1024, cores)):
