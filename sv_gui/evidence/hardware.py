@@ -4,6 +4,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from sv_gui.evidence.processor import Processor
 from sv_gui.evidence.vocabulary import DeviceKind, Stage, Support
+from sv_gui.language import _
 
 
 class Offer(Struct, frozen=True):
@@ -96,7 +97,7 @@ class Device(Struct, frozen=True, kw_only=True):
     @property
     def title(self) -> str:
         """The name, which says so when it does not tell the exact model."""
-        return f"{self.name} (variant not determined)" if "variant" in self.unknown else self.name
+        return _("{name} (variant not determined)").format(name=self.name) if "variant" in self.unknown else self.name
 
     @property
     def computes(self) -> bool:

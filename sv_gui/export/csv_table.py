@@ -9,6 +9,7 @@ from sv_gui.evidence.checks import DenseCheck
 from sv_gui.evidence.record import Record, Result
 from sv_gui.evidence.vocabulary import Clock
 from sv_gui.export.plain_text import lines_of
+from sv_gui.language import ENGLISH, speaking
 
 # Where commas are decimal signs, a spreadsheet starts a cell after each semicolon and line break, quoted or not.
 _FORMULA = re.compile(r'(^|[;\n])(?=[ "]*[=+\-@＝＋－＠])')
@@ -71,6 +72,7 @@ def csv_bytes(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> byte
     return _written(headings, ([_cell(value) for value in row] for row in rows))
 
 
+@speaking(ENGLISH)
 def results_csv(record: Record) -> bytes:
     columns = _CASE | _FIGURES
     names = {device.id: device.title for device in record.devices}

@@ -41,4 +41,5 @@ def chosen_figures(record: Record, plot: str | None, result_id: str | None) -> l
         raise ValueError(N_("There is no time split to draw: only a verified result has one."))
     if trace := next(filter(None, map(trace_of, results)), None):
         return [distribution_figure(trace) if plot == "distribution" else latency_figure(trace)]
-    raise ValueError(N_(f"There is no plot to draw: {'that result was not' if result_id else 'no result was'} timed."))
+    why = N_("that result was not timed") if result_id else N_("no result was timed")
+    raise ValueError(N_(f"There is no plot to draw: {why}."))

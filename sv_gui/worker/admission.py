@@ -45,9 +45,10 @@ def admit_memory(runtime: Runtime, handle: str, case: Case, problem: Problem) ->
         free = runtime.free_bytes(handle)
         # Beside an accelerator, the host holds pinned buffers and the arrays of an ordinary caller.
         on_host = checking + (on_device if free is None else 2 * inputs + 3 * output)
-        for needed, there, where in ((on_device, free, "device"), (on_host, available_bytes(), "host")):
+        needs = (on_device, free, N_("device memory")), (on_host, available_bytes(), N_("host memory"))
+        for needed, there, where in needs:
             if there is not None and needed > there:
-                return N_(f"This size needs {memory(needed)} of {where} memory, and {memory(there)} is available.")
+                return N_(f"This size needs {memory(needed)} of {where}, and {memory(there)} is available.")
         return None
 
     if shortage():

@@ -109,7 +109,9 @@ def _repacked(pack: Callable[[], Tensor]) -> tuple[Tensor, Callable[[], Tensor]]
 def _relaid_product(a: Tensor, b: Tensor, out: Tensor, *, both: bool) -> Call:
     right, repack_right = _repacked(lambda: b.T.contiguous())
     left, repack_left = _repacked(lambda: a.T.contiguous().T) if both else (a, lambda: a)
-    name = N_(f"torch.matmul, with {'A stored as K×M and ' * both}B stored as K×N")
+    name = N_("torch.matmul, with B stored as K×N")
+    if both:
+        name = N_("torch.matmul, with A stored as K×M and B stored as K×N")
     return Call(name, partial(torch.matmul, left, right, out=out), lambda: (repack_left(), repack_right()))
 
 

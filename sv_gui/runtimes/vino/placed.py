@@ -90,8 +90,8 @@ class VinoPlaced(GraphPlaced):
         events = ((f"{it.node_type} ({it.exec_type})", here, it.real_time.total_seconds()) for it in layers)
         kernels, precision = traced_kernels(events, 1), self._precision()
         detail = N_(
-            f"OpenVINO reports execution on {' and '.join(dict.fromkeys(used)) or 'no device'}, "
-            f"in {'a format that it does not tell' if precision is None else precision.get_type_name()}."
+            f"OpenVINO reports execution on {' and '.join(dict.fromkeys(used)) or N_('no device')}, "
+            f"in {N_('a format that it does not tell') if precision is None else precision.get_type_name()}."
         )
         # Its CPU counters call a layer that took under a microsecond "not run".
         witness = Witness(

@@ -145,7 +145,7 @@ class WgpuPlaced(QueuedPlaced):
             detail=(
                 N_(
                     f"The shader ran in {self.case.dtype} on {info['device']}, a {info['backend_type']} "
-                    f"adapter of type {info['adapter_type']}{', which stamped its start and end' * traces}."
+                    f"adapter of type {info['adapter_type']}{N_(', which stamped its start and end') * traces}."
                 )
             ),
             output_on_device=is_software(info) == self.on_cpu,

@@ -5,12 +5,15 @@ from html import escape
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QPalette, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from sv_gui.language import _
 from sv_gui.ui.inspector.labels import plain_label
 from sv_gui.ui.plots.save_button import SavePlotButton
+
+# In a lower canvas, the data needs the room more than the x axis needs its title.
+_ROOM_FOR_TITLE = 200
 
 
 def legend_text(entries: Sequence[tuple[str, str, str]]) -> str:
@@ -84,6 +87,9 @@ class Canvas(QWidget):
         if event.type() is QEvent.Type.PaletteChange:
             self._take_colours()
         super().changeEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.x_axis.showLabel(bool(self.x_axis.labelText) and self.height() >= _ROOM_FOR_TITLE)
 
     def show_legend(self, entries: Sequence[tuple[str, str, str]]) -> None:
         self.legend.setText(legend_text(entries))

@@ -1,6 +1,9 @@
 """Rate, clock, temperature and power over a soak, with throttling shaded."""
 
+import math
+import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
@@ -8,14 +11,25 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QWidget
 
 from sv_gui.export.chart_data import COLOURS, SOAK_PANELS, THROTTLED, WRONG, SoakRun, soak_panels
+from sv_gui.export.svg import round_steps
 from sv_gui.language import _
 from sv_gui.ui.plots.canvas import Canvas, legend_text
 from sv_gui.ui.plots.save_button import SavePlotButton
 
 
+def _unit_size(number: str, value: float) -> float:
+    """The power of 1,000 by which `value` was divided to be written as `number`."""
+    written = float(re.sub(r"[^\d.]", "", number)) or value
+    return float(1000.0 ** round(math.log(value / written, 1000)))
+
+
+def _in_unit(unit_size: float, value: float) -> str:
+    return f"{value / unit_size:g}"
+
+
 class _Panel(Canvas):
     def __init__(self) -> None:
-        super().__init__(lambda seconds: f"{seconds:g} s", str)
+        super().__init__(str, str)
         # The panels share one legend, and are saved as one picture.
         self.legend.hide()
         self.save_button.hide()
@@ -67,10 +81,13 @@ class SoakPlot(QWidget):
             )
             panel.shade.setOpts(x0=starts, width=spans, height=top)
             panel.marks.setData(wrong, [0.05 * top] * len(wrong))
-            panel.y_axis.text = text
-            panel.y_axis.setWidth(self.fontMetrics().horizontalAdvance(text(top)) + 14)
+            # The unit stands once, in the caption: four axes with it would leave a small window no room for data.
+            number, _space, unit = text(top).rpartition(" ")
+            panel.y_axis.text = partial(_in_unit, _unit_size(number, top))
+            panel.y_axis.setWidth(self.fontMetrics().horizontalAdvance(number) + 14)
+            panel.x_axis.setTicks([[(tick, f"{tick:g} s") for tick in round_steps(end_s, 2) if tick <= end_s]])
             panel.plot.setRange(xRange=(0, end_s), yRange=(0, top), padding=0)
-            panel.caption.setText(title)
+            panel.caption.setText(f"{title}, {unit}")
             panel.show_axes(True)
         entries = [("━", COLOURS[index % len(COLOURS)], name) for index, name in enumerate(runs)]
         entries += [

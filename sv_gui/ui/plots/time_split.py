@@ -27,6 +27,7 @@ class TimeSplitPlot(Canvas):
         starts = np.cumsum(widths, axis=1) - widths
         for index, part in enumerate(self.parts):
             part.setOpts(x0=starts[:, index], width=widths[:, index], y=rows)
+        self.y_axis.setWidth(max(self.fontMetrics().horizontalAdvance(name) for name, _split in splits) + 14)
         self.y_axis.setTicks([[(row, name) for row, (name, _split) in zip(rows, splits, strict=True)]])
         self.plot.setRange(xRange=(0, 1.05 * widths.sum(axis=1).max()), yRange=(rows[-1] - 0.7, 0.7), padding=0)
         self.caption.setText(title)
