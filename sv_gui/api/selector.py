@@ -21,6 +21,7 @@ from sv_gui.engine.selector.dispatch import Candidate, Dispatcher, Refused
 from sv_gui.engine.selector.enrolment import Enrolment
 from sv_gui.engine.selector.forcing import resolve
 from sv_gui.engine.selector.lanes import Weights
+from sv_gui.engine.selector.shortcut import Shortcut
 from sv_gui.evidence.record import Record
 from sv_gui.evidence.selection import Decision
 from sv_gui.operations.caller_arrays import CallerArrays
@@ -72,6 +73,7 @@ class Selector:
             opened.callback(self._ledger.save)
             self._close = weakref.finalize(self, opened.pop_all().close)
         self._arrays, self._turn = CallerArrays(dispatcher.operation, dispatcher.dtype), threading.Lock()
+        self._shortcut, self._closed = Shortcut(dispatcher), False
         self._forced: dict[str, tuple[frozenset[str], dict[str, str]]] = {}
 
     def __call__(self, *operands: Any, to: str | None = None) -> Array:
@@ -81,11 +83,15 @@ class Selector:
         """
         with self._turn:
             started_ns, weights, forced = time.perf_counter_ns(), None, None
-            if not self._close.alive:
+            if self._closed:
                 raise ValueError("This Selector is closed.")
             if len(operands) == 2 and isinstance(operands[1], Weights):
                 weights = operands[1]
                 operands = (operands[0], *weights.arrays)
+            if to is None and len(operands) == 2:
+                small = self._shortcut.answer(operands[0], operands[1], weights is not None, started_ns)
+                if small is not None:
+                    return small
             given = list(map(np.asarray, operands))
             load, arrays = self._arrays.read(given)
             if to is not None:
@@ -120,7 +126,7 @@ class Selector:
     @property
     def last(self) -> Decision | None:
         """The latest request's decision."""
-        return self._dispatcher.decisions[-1] if self._dispatcher.decisions else None
+        return self._dispatcher.completed(self._dispatcher.decisions[-1]) if self._dispatcher.decisions else None
 
     def save(self) -> Run:
         """Brings its record up to date with the decisions so far."""
@@ -129,6 +135,7 @@ class Selector:
 
     def close(self) -> None:
         with self._turn:
+            self._closed = True
             self._close()
 
     def __enter__(self) -> "Selector":

@@ -25,7 +25,7 @@ def blas() -> ThreadpoolController:
 
 
 @cache
-def host_threads() -> ThreadPoolExecutor:
+def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1), thread_name_prefix="host")
 
 
@@ -41,7 +41,7 @@ def spread(work: Callable[[Piece], Answer], pieces: Sequence[Piece]) -> list[Ans
             return work(piece)
 
     with blas().limit(limits=1):
-        return list(map(quietly, pieces) if len(pieces) < 2 else host_threads().map(quietly, pieces))
+        return list(map(quietly, pieces) if len(pieces) < 2 else _pool().map(quietly, pieces))
 
 
 def as_rows(array: Array) -> Array:

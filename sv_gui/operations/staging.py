@@ -1,4 +1,4 @@
-"""A request's operands and output, one after another in a transfer buffer."""
+"""A mark, a request's operands and its output, one after another in a transfer buffer."""
 
 import math
 import weakref
@@ -8,15 +8,13 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from sv_gui.evidence.case import Shape
-from sv_gui.operations.chunks import MAX_THREADS, Array, host_threads
+from sv_gui.operations.chunks import Array
 from sv_gui.operations.problem import Problem
 from sv_gui.operations.signatures import Tensor
 
 # Libraries choose their kernels by alignment, up to this.
 _ALIGNMENT = 1024
 _SMALLEST_BUFFER_BYTES = 2**24
-# Waking a thread costs about as much as copying this.
-_PIECE_BYTES = 2**21
 # The system allocator reuses smaller blocks by itself.
 _RECYCLED_FROM_BYTES = 2**20
 
@@ -27,14 +25,14 @@ def _padded_bytes(tensor: Tensor) -> int:
 
 def buffer_bytes(problem: Problem) -> int:
     """With room to spare, since a larger buffer has to be mapped and pinned again."""
-    needed = sum(map(_padded_bytes, (*problem.inputs, problem.output)))
+    needed = _ALIGNMENT + sum(map(_padded_bytes, (*problem.inputs, problem.output)))
     step = max(_SMALLEST_BUFFER_BYTES, 1 << needed.bit_length() >> 3)
     return -(-needed // step) * step
 
 
 def views(buffer: Array, problem: Problem, flipped: Sequence[bool]) -> list[Array]:
     """The place of each operand that is sent, and then the output's."""
-    found, start = [], 0
+    found, start = [], _ALIGNMENT
     for tensor, flip in zip((*problem.inputs[: len(flipped)], problem.output), (*flipped, False), strict=True):
         *batch, rows, columns = tensor.shape
         stored = np.ndarray((*batch, columns, rows) if flip else tensor.shape, tensor.element.storage, buffer, start)
@@ -43,24 +41,9 @@ def views(buffer: Array, problem: Problem, flipped: Sequence[bool]) -> list[Arra
     return found
 
 
-def is_flipped(operand: Array) -> bool:
-    """Such an operand crosses as it lies: transposing it on the host would cost more than the product."""
-    return abs(operand.strides[-1]) > abs(operand.strides[-2]) and not operand.flags.c_contiguous
-
-
-def copy_array(target: Array, source: Array) -> None:
-    """Of any strides, on as many threads as its size repays."""
-    if is_flipped(target):
-        target, source = target.mT, source.mT
-    count = min(MAX_THREADS, target.nbytes // _PIECE_BYTES)
-    if count < 2:
-        np.copyto(target, source)
-        return
-    axis = next((axis for axis, length in enumerate(target.shape) if length >= count), 0)
-    (own_target, *targets), (own_source, *sources) = (np.array_split(a, count, axis) for a in (target, source))
-    others = host_threads().map(np.copyto, targets, sources)
-    np.copyto(own_target, own_source)
-    list(others)
+def ready_mark(buffer: Array) -> memoryview:
+    """Holds the number of the latest request whose operands are all in place."""
+    return buffer.data[:8].cast("q")
 
 
 class Outputs:

@@ -27,14 +27,16 @@ class Held(Message, frozen=True):
 class Serve(Message, frozen=True):
     name: str
     shape: Shape
-    # None has the worker draw the operands and check the answer, as it must on another machine.
-    memory: Address | None
     # For each operand that is sent, whether its last two axes are stored swapped.
     flipped: tuple[bool, ...]
     # Operands after the first are kept under this number, and left out of later requests.
     weights: int | None
     forget: tuple[int, ...]
     expected_s: float
+    # None has the worker draw the operands and check the answer, as it must on another machine.
+    memory: Address | None = None
+    # The operands may still be on their way: they are there once the buffer's mark has this number.
+    number: int = 0
 
 
 class Served(Message, frozen=True):

@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,9 @@ from msgspec import structs
 from sv_gui.evidence.case import Case, Shape
 from sv_gui.evidence.selection import Spent
 from sv_gui.operations.chunks import Array, blas
+from sv_gui.operations.copying import copy_all
 from sv_gui.operations.numpy_calls import numpy_call
 from sv_gui.operations.problem import Problem
-from sv_gui.operations.staging import copy_array
 from sv_gui.protocol.serving import PREPARED_SHAPES
 from sv_gui.runtimes.base import Placed, Runtime
 
@@ -30,6 +30,13 @@ class Service(ABC):
 
     def use(self, buffer: Array | None) -> None:  # noqa: B027
         """Requests lie in this buffer from now on; None gives the last one up."""
+
+    def serve_when(
+        self, ready: Callable[[], None], problem: Problem, operands: Sequence[Array], output: Array, weights: int | None
+    ) -> Spent:
+        """The operands may be read once `ready` has returned."""
+        ready()
+        return self.serve(problem, operands, output, weights)
 
     @abstractmethod
     def serve(self, problem: Problem, operands: Sequence[Array], output: Array, weights: int | None) -> Spent:
@@ -65,14 +72,13 @@ class PlacedService(Service):
 
     def serve(self, problem: Problem, operands: Sequence[Array], output: Array, weights: int | None) -> Spent:
         started = time.perf_counter_ns()
-        placed, had = self._placed.pop(problem.shape, None) or (self._place(problem), None)
+        placed, had = self._placed.pop(problem.shape) if problem.shape in self._placed else (self._place(problem), None)
         prepared = time.perf_counter_ns()
         if weights is not None and len(operands) > 1:
             self.weights[weights] = [np.array(operand) for operand in operands[1:]]
         in_place = weights is not None and had == weights
         given = operands if weights is None or in_place else [operands[0], *self.weights[weights]]
-        for staged, operand in zip(placed.inputs, given, strict=False):
-            copy_array(staged, operand)
+        copy_all(list(zip(placed.inputs, given, strict=False)))
         copied = time.perf_counter_ns()
         placed.upload_first() if in_place else placed.upload()
         placed.wait()
@@ -82,7 +88,7 @@ class PlacedService(Service):
         computed = time.perf_counter_ns()
         answer = placed.fetch()
         fetched = time.perf_counter_ns()
-        copy_array(output, answer)
+        copy_all([(output, answer)])
         self._placed[problem.shape] = placed, weights
         return Spent(
             prepare_ns=prepared - started,

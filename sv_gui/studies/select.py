@@ -79,7 +79,10 @@ class _TrialRun:
         self._dispatcher.on_lost = self._on_lost
         self._weights: dict[Shape, Weights] = {}
         self._refused: set[Shape] = set()
-        self._forced, self._causes = resolve(trial.to, enrolment) if trial.to else (None, {})
+        self._forced: frozenset[str] | None = None
+        self._causes: dict[str, str] = {}
+        if trial.to:
+            self._forced, self._causes = resolve(trial.to, enrolment)
 
     def run(self) -> None:
         if self._causes:

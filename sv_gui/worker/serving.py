@@ -10,9 +10,10 @@ from sv_gui.checks.trials import Trials
 from sv_gui.evidence.privacy import describe
 from sv_gui.evidence.selection import Spent
 from sv_gui.operations.chunks import Array
+from sv_gui.operations.copying import copy_all, is_flipped
 from sv_gui.operations.problem import Problem
 from sv_gui.operations.problems import problem_for
-from sv_gui.operations.staging import Outputs, buffer_bytes, copy_array, is_flipped, views
+from sv_gui.operations.staging import Outputs, buffer_bytes, ready_mark, views
 from sv_gui.protocol.serving import Drop, Held, Hold, Serve, Served, ServingReply, ServingRequest
 from sv_gui.protocol.shared_memory import Address, attach
 from sv_gui.runtimes.base import Runtime, Unsupported
@@ -22,6 +23,7 @@ from sv_gui.worker.channel import Channel
 
 # A request this long is announced, so that it is not taken for a hang.
 _LONG_S = 1.0
+_POLL_S = 1e-6
 
 
 class _OpenCase:
@@ -59,7 +61,13 @@ class _OpenCase:
         if request.memory != self._address:
             mapping_ns, self._address = self._use(np.frombuffer(attach(request.memory), np.uint8)), request.memory
         *operands, output = views(self._buffer, problem, request.flipped)
-        spent = self.service.serve(problem, operands, output, request.weights)
+        mark = ready_mark(self._buffer)
+
+        def ready() -> None:
+            while mark[0] != request.number:
+                time.sleep(_POLL_S)
+
+        spent = self.service.serve_when(ready, problem, operands, output, request.weights)
         spent.prepare_ns += mapping_ns
         return Served(spent)
 
@@ -79,11 +87,11 @@ class _OpenCase:
         if (needed := buffer_bytes(problem)) > self._buffer.size:
             mapping_ns = self._use(aligned_bytes(needed, mmap.PAGESIZE))
         *operands, output = views(self._buffer, problem, list(map(is_flipped, sent)))
-        list(map(copy_array, operands, sent))
+        copy_all(list(zip(operands, sent, strict=True)))
         staged = time.perf_counter_ns()
         spent = self.service.serve(problem, operands, output, weights)
         served = time.perf_counter_ns()
-        copy_array(answer, output)
+        copy_all([(answer, output)])
         ended = time.perf_counter_ns()
         spent.prepare_ns += mapping_ns
         spent.copy_in_ns += staged - started - mapping_ns

@@ -9,10 +9,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from msgspec import structs
+from threadpoolctl import threadpool_info
 
 import sv_gui
 from sv_gui import Lab, Refused, Selector
 from sv_gui.engine.selector.drift import WINDOW
+from sv_gui.operations import copying
 from sv_gui.store.record_file import write_record
 from tests.selector.calibrated import rewrite_stored
 from tests.support.runs import all_end, beneath_matmul
@@ -79,7 +81,7 @@ def test_kept_weights_are_a_copy_and_serve_any_number_of_rows(selector):
             np.testing.assert_array_equal(selector(whole(rows, 50), other, to=to), whole(rows, 50) @ -original)
 
 
-def test_a_request_larger_than_the_buffer_and_threads_at_once(selector, monkeypatch):
+def test_a_request_larger_than_the_buffer_and_threads_at_once(selector):
     a, b = whole(8000, 1), whole(1, 7000)
     np.testing.assert_array_equal(selector(a, b, to="torch")[-1], a[-1] * b[0])
     with ThreadPoolExecutor(4) as pool:
@@ -276,3 +278,25 @@ def test_a_gpu_gives_the_answers_and_declines_shapes_that_it_lacks(lab, gpu, dty
             with pytest.raises(Refused, match="multiple"):
                 selector(a[:, :5], b[:5], to=gpu.id)
             selector(a, b, to=gpu.id)
+
+
+def test_copies_on_many_threads_reach_the_worker_whole(selector, monkeypatch):
+    monkeypatch.setattr(copying, "COPY_THREADS", 4)
+    for seed, layout in enumerate([*LAYOUTS.values()] * 2):
+        a, b = layout(whole(901, 403, seed=seed)), layout(whole(403, 707, seed=seed))
+        np.testing.assert_array_equal(selector(a, b, to=EVERYWHERE[1 + seed // 4]), a @ b)
+
+
+def test_small_requests_stay_in_the_process_and_are_on_record_like_any_other(lab, data_folder):
+    threads = [library["num_threads"] for library in threadpool_info()]
+    with reopened(lab, data_folder, numpy={"compute_ns": 1000}, simulated={"compute_ns": MS}) as selector:
+        selector(whole(900, 900), whole(900, 900), to="sim0")
+        for a, b in ((whole(3, 4), whole(4, 5)), (whole(90, 80), whole(80, 70).T.copy().T)):
+            np.testing.assert_array_equal(selector(a, b), a @ b, strict=True)
+            np.testing.assert_array_equal(selector(a, selector.keep(b)), a @ b, strict=True)
+        run = selector.save()
+    small = run.record.experiments[0].selection.decisions[1:]
+    assert [(d.number, d.shape, d.kept) for d in small[:2]] == [(2, (3, 5, 4), False), (3, (3, 5, 4), True)]
+    assert {(d.chosen, d.predicted_ns) for d in small} == {("cpu/numpy", (1001, MS + 1))}
+    assert sv_gui.verify(run).ok
+    assert [library["num_threads"] for library in threadpool_info()] == threads

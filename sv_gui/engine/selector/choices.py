@@ -16,7 +16,8 @@ USUAL_REQUESTS, MAX_REQUESTS = 200, 50_000
 
 def selector_choices(**options: Any) -> Choices:
     """One operation and one format. Raises ValueError, naming the cause."""
-    choices = choose(**options | {"op": options.get("op") or "matmul", "dtype": options.get("dtype") or "fp32"})
+    options["op"], options["dtype"] = options.get("op") or "matmul", options.get("dtype") or "fp32"
+    choices = choose(**options)
     if len(choices.operations) > 1 or len(choices.dtypes) > 1:
         raise ValueError(N_("A Selector is for one operation in one format."))
     for (chosen,), offered in ((choices.operations, OPERATIONS), (choices.dtypes, DTYPES)):

@@ -5,8 +5,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Hashable, Sequence
 
-from msgspec import structs
-
 from sv_gui.engine.process import WorkerLost
 from sv_gui.engine.selector.choices import MAX_REQUESTS
 from sv_gui.engine.selector.drift import DriftWatch
@@ -18,7 +16,7 @@ from sv_gui.evidence.selection import MISS_SLACK_NS, Decision, Destination, Drif
 from sv_gui.evidence.vocabulary import Outcome
 from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
-from sv_gui.operations.load import Load
+from sv_gui.operations.load import Load, load_of
 from sv_gui.operations.signatures import SIGNATURES
 
 _MAX_DRIFTS = 1000
@@ -35,6 +33,8 @@ class Candidate:
         self.destination, self.name, self.lane, case = destination, destination.name, lane, lane.case
         self.predictor = Predictor(case.operation, case.dtype, destination)
         self.drift, self.drifted = DriftWatch(), False
+        # The number of the request at which it was withdrawn.
+        self.failed_at = math.inf
         # Small requests belong to NumPy, so it never waits for another runtime's threads to sleep.
         self.waits_for_cores = case.threads is not None and case.runtime != "numpy"
         self.takes_cores = self.waits_for_cores or (case.runtime == "numpy" and SIGNATURES[case.operation].is_product)
@@ -53,11 +53,11 @@ class Dispatcher:
         # What takes no request, with the cause. A candidate that fails joins them.
         self.refusals: dict[str, str] = {}
         self.discarded: dict[str, str] = {}
-        self.calibration_ns, self._requests = 0, 0
+        self.calibration_ns, self.requests = 0, 0
         self.on_lost: Callable[[Candidate, Load, WorkerLost], None] = lambda *_: None
         self.decisions: deque[Decision] = deque(maxlen=MAX_REQUESTS)
         self._drifts: deque[Drift] = deque(maxlen=_MAX_DRIFTS)
-        self._cores, self._accounts = Cores(), Accounts()
+        self.cores, self._accounts = Cores(), Accounts()
 
     def selection(self) -> Selection:
         return Selection(
@@ -67,15 +67,25 @@ class Dispatcher:
             refusals=dict(self.refusals),
             discarded=dict(self.discarded),
             calibration_ns=self.calibration_ns,
-            requests=self._requests,
-            decisions=tuple(map(structs.replace, self.decisions)),
+            requests=self.requests,
+            decisions=tuple(map(self.completed, self.decisions)),
             drifts=tuple(self._drifts),
         )
 
+    def completed(self, decision: Decision) -> Decision:
+        """With its predictions, which a request that took the shortcut still lacks."""
+        if decision.chosen and not decision.predicted_ns:
+            load = load_of(self.operation, self.dtype, decision.shape)
+            decision.predicted_ns = tuple(
+                None if decision.number > found.failed_at else int(found.predictor.request_ns(load, decision.kept)) + 1
+                for found in self.candidates
+            )
+        return decision
+
     def _begin(self, load: Load, weights: Weights | None, forced: bool) -> Decision:
-        self._requests += 1
+        self.requests += 1
         decision = Decision(
-            number=self._requests, shape=load.shape, kept=weights is not None, basis="forced" if forced else "fastest"
+            number=self.requests, shape=load.shape, kept=weights is not None, basis="forced" if forced else "fastest"
         )
         self.decisions.append(decision)
         return decision
@@ -106,13 +116,14 @@ class Dispatcher:
                 if lost.outcome is Outcome.CANCELLED:
                     raise
                 cause = self.refusals[candidate.name] = N_(f"It failed at request {decision.number:,}. {lost}")
+                candidate.failed_at = decision.number
                 self.on_lost(candidate, load, lost)
             decision.refusals = (decision.refusals or {}) | {candidate.name: cause}
             out = self.refusals | decision.refusals
         ended_ns = time.perf_counter_ns()
         spent.request_ns = spent.request_ns or ended_ns - started_ns
         decision.chosen, decision.spent = candidate.name, spent
-        if candidate.takes_cores and self._cores.take(candidate.name, spent.compute_ns, ended_ns) and is_best:
+        if candidate.takes_cores and self.cores.take(candidate.name, spent.compute_ns, ended_ns) and is_best:
             self._accounts.close(_CHANGEOVER)
         if calibrated_ns and max(calibrated_ns, spent.request_ns) > MISS_SLACK_NS and not decision.refusals:
             self._watch(candidate, load, calibrated_ns, spent.request_ns, ended_ns)
@@ -130,17 +141,23 @@ class Dispatcher:
         predicted: list[int | None] = []
         now_ns, kept = time.perf_counter_ns(), weights is not None
         chosen = steadiest = None
+        cpu_factor = 1.0
         lowest_ns = lowest_steady_ns = math.inf
         for candidate in self.candidates:
             if candidate.name in out:
                 predicted.append(None)
                 continue
-            calibrated = steady = candidate.predictor.request_ns(load, kept)
-            if candidate.drift.corrections:
-                steady *= candidate.drift.factor(load.work, now_ns)
+            calibrated = steady = candidate.predictor.request_ns(load, kept) * candidate.lane.slowing(load, now_ns)
+            factor = candidate.drift.factor(load.work, now_ns) if candidate.drift.corrections else 1.0
+            if candidate.waits_for_cores:
+                # NumPy comes first, and whatever has slowed it down would meet another CPU runtime too.
+                factor = max(factor, cpu_factor) if cpu_factor > 1 else factor
+            elif candidate.lane.case.runtime == "numpy":
+                cpu_factor = factor
+            steady *= factor
             set_up = candidate.set_up_ns(load, weights)
             if candidate.waits_for_cores:
-                set_up += self._cores.changeover_ns(candidate.name, now_ns)
+                set_up += self.cores.changeover_ns(candidate.name, now_ns)
             predicted.append(total := int(steady + set_up) + 1)
             if forced is None or candidate.name in forced:
                 if total < lowest_ns:
@@ -161,7 +178,7 @@ class Dispatcher:
         if factor := candidate.drift.note(load.work, calibrated_ns, actual_ns, now_ns):
             candidate.drifted = True
             self._drifts.append(
-                Drift(destination=candidate.name, after_request=self._requests, shape=load.shape, factor=factor)
+                Drift(destination=candidate.name, after_request=self.requests, shape=load.shape, factor=factor)
             )
 
 

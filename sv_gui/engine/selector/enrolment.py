@@ -15,8 +15,10 @@ from sv_gui.engine.plan import Planned, asked_for, plan_run, refusal, routes_for
 from sv_gui.engine.process import WorkerLost
 from sv_gui.engine.selector.calibration import SIDES, Calibrator
 from sv_gui.engine.selector.dispatch import Candidate, Dispatcher
-from sv_gui.engine.selector.lanes import Declined, InProcessLane, Lane, OnHostLane, SharedMemoryLane, Staging
+from sv_gui.engine.selector.in_process import InProcessLane
+from sv_gui.engine.selector.lanes import Declined, Lane, Staging
 from sv_gui.engine.selector.made_up import MadeUp, WrongAnswer
+from sv_gui.engine.selector.worker_lanes import OnHostLane, SharedMemoryLane
 from sv_gui.evidence.case import Case, Shape
 from sv_gui.evidence.facts import Ending, Facts
 from sv_gui.evidence.hardware import Device, Route

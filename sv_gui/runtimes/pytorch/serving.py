@@ -1,7 +1,7 @@
 """torch reads requests where they lie, and needs no preparing for a new shape."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import torch
@@ -35,13 +35,13 @@ class _TorchService(Service):
         return operands if either else [operand.contiguous() for operand in operands]
 
     def _compute(self, problem: Problem, operands: list[Tensor], output: Tensor) -> Tensor:
-        set_precision(self._case.dtype)
         return build_call(structs.replace(self._case, shape=problem.shape), self._laid_out(operands), output).run()
 
 
 class CpuService(_TorchService):
     def serve(self, problem: Problem, operands: Sequence[Array], output: Array, weights: int | None) -> Spent:
         torch.set_num_threads(self._case.threads or 1)
+        set_precision(self._case.dtype)
         started = time.perf_counter_ns()
         inputs = self._with_weights([as_tensor(operand, problem.form.left) for operand in operands], weights)
         landing, kept = as_tensor(output, problem.output.element), time.perf_counter_ns()
@@ -75,20 +75,28 @@ class GpuService(_TorchService):
         return self._twin.view(tensor.dtype).as_strided(tensor.shape, tensor.stride(), start)
 
     def serve(self, problem: Problem, operands: Sequence[Array], output: Array, weights: int | None) -> Spent:
+        return self.serve_when(lambda: None, problem, operands, output, weights)
+
+    def serve_when(
+        self, ready: Callable[[], None], problem: Problem, operands: Sequence[Array], output: Array, weights: int | None
+    ) -> Spent:
         torch.cuda.set_device(self._device)
+        set_precision(self._case.dtype)
         staged = [as_tensor(operand, problem.form.left) for operand in operands]
         landing = as_tensor(output, problem.output.element)
         inputs, target = list(map(self._on_device, operands, staged)), self._on_device(output, landing)
         start, uploaded, computed, retrieved = self._marks
-        start.record()
+        stream = torch.cuda.current_stream()
+        ready()
+        start.record(stream)
         for on_device, on_host in zip(inputs, staged, strict=True):
             on_device.copy_(on_host, non_blocking=True)
         inputs = self._with_weights(inputs, weights)
-        uploaded.record()
+        uploaded.record(stream)
         answer = self._compute(problem, inputs, target)
-        computed.record()
+        computed.record(stream)
         landing.copy_(answer, non_blocking=True)
-        retrieved.record()
+        retrieved.record(stream)
         retrieved.synchronize()
         upload, compute, retrieval = (round(a.elapsed_time(b) * 1e6) for a, b in pairwise(self._marks))
         return Spent(upload_ns=upload, compute_ns=compute, retrieval_ns=retrieval)
