@@ -10,7 +10,7 @@ from sv_gui.evidence.ratios import MIN_RUNS, Difference, Ratio, ratio_of_runs, r
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.summary import Measure, Part, Summary, Work, measure_of, versions_of, work_of
 from sv_gui.evidence.vocabulary import Clock, Outcome
-from sv_gui.language import _
+from sv_gui.language import _, retold
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def showing(measures: Sequence[Measure], clock: Clock) -> Showing:
         return Showing((), None, _("It did not run this case."))
     if unverified := [measure for measure in finished if not measure.verified]:
         worst = max(unverified, key=lambda measure: measure.failed)
-        return Showing(finished, None, worst.problem)
+        return Showing(finished, None, retold(worst.problem))
     if finished[0].simulated:
         return Showing(finished, None, _("A simulated device has no real speed."))
     rates = [rate for measure in finished if (rate := measure.rate(clock))]
@@ -169,6 +169,8 @@ def _stored_matches(a: dict[Work, _ByRuntime], b: dict[Work, _ByRuntime], clock:
         first, second = ({name: showing(runs, clock) for name, runs in s.get(work, {}).items()} for s in (a, b))
         shared = [name for name in first if name in second]
         nothing = showing((), clock)
+        if work.subject:
+            nothing = Showing((), None, _("It did not run this case with these weights and this prompt."))
         pairs = [(first[name], second[name]) for name in shared] or [
             (max(first.values(), key=_speed, default=nothing), max(second.values(), key=_speed, default=nothing))
         ]

@@ -14,7 +14,7 @@ from sv_gui.evidence.contrast import RUN_TO_RUN_MARGIN
 from sv_gui.evidence.quantities import percent
 from sv_gui.evidence.summary import Ended, Measure, Part, Summary, Work, work_of
 from sv_gui.evidence.vocabulary import Clock, DeviceKind, Outcome
-from sv_gui.language import _
+from sv_gui.language import _, retold
 
 # One case alone is noisier than the mean of all, so it must lag twice as far, and well outside its likes' scatter.
 ONE_CASE_MARGIN = 2 * RUN_TO_RUN_MARGIN
@@ -113,7 +113,9 @@ class _Runner(NamedTuple):
 
 
 def fleet_of(nodes: Sequence[Node], expected: int | None = None) -> Fleet:
-    members = [Member(node.name, node.file, "", "", Flag.DAMAGED, node.problem) for node in nodes if not node.summary]
+    members = [
+        Member(node.name, node.file, "", "", Flag.DAMAGED, retold(node.problem)) for node in nodes if not node.summary
+    ]
     if expected and expected > len(nodes):
         text = _("Records were expected from {expected:,} nodes, and {found:,} came.")
         members.append(Member("", "", "", "", Flag.MISSING, text.format(expected=expected, found=len(nodes))))
@@ -150,11 +152,11 @@ def _member(node: _Name, part: Part, measures: Sequence[Measure]) -> Member:
     member = Member(*node, part.id, part.title, simulated=part.simulated)
     if failed := [measure for measure in measures if measure.failed]:
         worst = max(failed, key=lambda measure: measure.outcome.is_wrong)
-        member.flag, member.detail = Flag.FAILED, f"{work_of(worst).title}: {worst.problem}"
+        member.flag, member.detail = Flag.FAILED, f"{work_of(worst).title}: {retold(worst.problem)}"
     elif any(measure.verified for measure in measures):
         member.verified = True
     elif tried := [m for m in measures if m.outcome is not Outcome.CANCELLED and m.role != "contrast"]:
-        member.flag, member.detail = Flag.UNVERIFIED, tried[0].problem
+        member.flag, member.detail = Flag.UNVERIFIED, retold(tried[0].problem)
     return member
 
 
@@ -223,7 +225,7 @@ def _judge_speed(runner: _Runner, lags: Sequence[_Lag]) -> None:
     else:
         return
     if cause := next((cause for measure in runner.measures for cause in measure.disturbances), None):
-        text += " " + _("Its timing was disturbed by {cause}.").format(cause=cause)
+        text += " " + _("Its timing was disturbed by {cause}.").format(cause=retold(cause))
     member.flag, member.detail = Flag.SLOW, text
 
 

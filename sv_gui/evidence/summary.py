@@ -15,7 +15,7 @@ from sv_gui.evidence.record import Record, Result
 from sv_gui.evidence.soak import calls_per_s
 from sv_gui.evidence.standing import Status, Tone, result_status, shortfalls
 from sv_gui.evidence.vocabulary import Clock, DeviceKind, Outcome, Timing
-from sv_gui.language import N_, _
+from sv_gui.language import N_, _, retold
 
 _SEARCHED_ROLES = ("burst", "sustained")
 _ROLE_TITLES = {"burst": N_("{case}, peak"), "sustained": N_("{case}, sustained"), "soak": N_("{case}, soak")}
@@ -135,7 +135,7 @@ class Summary(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     @property
     def status(self) -> Status:
         word, tone = _ENDINGS[self.ended]
-        return Status(_(word), tone, " ".join(self.shortfalls[:3]))
+        return Status(_(word), tone, " ".join(map(retold, self.shortfalls[:3])))
 
     @property
     def when(self) -> str:

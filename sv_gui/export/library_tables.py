@@ -13,7 +13,7 @@ from sv_gui.evidence.summary import Measure, Summary, work_of
 from sv_gui.evidence.vocabulary import Outcome
 from sv_gui.export.plain_text import one_line
 from sv_gui.export.tables import NOTHING, Cell, Table
-from sv_gui.language import N_, _
+from sv_gui.language import N_, _, retold
 
 HISTORY_COLUMNS = (N_("Started (UTC)"), N_("Study"), N_("Verdict"), N_("Devices"), N_("Machine"), N_("Notes"))
 _STUDIES = {
@@ -40,7 +40,9 @@ def machine_text(summary: Summary) -> str:
 def entry_status(entry: Entry) -> Status:
     if entry.reading is None:
         return Status(_("Checking…"), Tone.NEUTRAL)
-    return entry.summary.status if entry.summary else Status(_("Does not verify"), Tone.BAD, entry.reading.problem)
+    return (
+        entry.summary.status if entry.summary else Status(_("Does not verify"), Tone.BAD, retold(entry.reading.problem))
+    )
 
 
 def history_row(entry: Entry) -> list[Cell]:
@@ -81,7 +83,7 @@ def measure_status(measure: Measure) -> Status:
         return Status(_("Verified, emulated") if measure.emulated else _("Verified"), Tone.GOOD)
     word = _("Invalid timing") if measure.outcome is Outcome.PASSED else _(OUTCOME_WORDS[measure.outcome])
     quiet = measure.outcome in (Outcome.UNSUPPORTED, Outcome.CANCELLED)
-    return Status(word, Tone.BAD if measure.failed else Tone.NEUTRAL if quiet else Tone.DOUBT, measure.problem)
+    return Status(word, Tone.BAD if measure.failed else Tone.NEUTRAL if quiet else Tone.DOUBT, retold(measure.problem))
 
 
 def proof_table(proofs: Sequence[Proof]) -> Table:

@@ -14,7 +14,7 @@ from sv_gui.evidence.entry import Entry
 from sv_gui.evidence.record import Experiment
 from sv_gui.evidence.standing import Tone
 from sv_gui.export.comparison_report import Compared
-from sv_gui.language import _
+from sv_gui.language import _, retold
 from sv_gui.studies.compare import compare_study
 from sv_gui.ui.banner import Banner
 from sv_gui.ui.driver import Driver
@@ -106,7 +106,7 @@ class ComparePage(QWidget):
         try:
             study = compare_study(self.live.a.currentData(), self.live.b.currentData(), self.live.options())
         except ValueError as error:
-            self.views[self.live].tell(str(error), Tone.BAD)
+            self.views[self.live].tell(retold(str(error)), Tone.BAD)
             return
         self.views[self.live].tell(_("Running. The Test tab plots each run."))
         self._testing.conduct(study)
@@ -142,7 +142,7 @@ class ComparePage(QWidget):
 
         def chosen(entries: list[Entry] | Exception) -> None:
             if isinstance(entries, Exception):
-                self.views[self.stored].tell(str(entries), Tone.BAD)
+                self.views[self.stored].tell(retold(str(entries)), Tone.BAD)
                 return
             self._outside = list({entry.path: entry for entry in (*self._outside, *entries)}.values())
             self._list_records()
@@ -175,7 +175,7 @@ class ComparePage(QWidget):
             if self._jobs[form] is not job:
                 return
             if isinstance(found, Exception):
-                self.views[form].tell(str(found), Tone.BAD)
+                self.views[form].tell(retold(str(found)), Tone.BAD)
             else:
                 self.views[form].show_compared(found)
 

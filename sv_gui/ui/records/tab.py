@@ -12,7 +12,7 @@ from sv_gui.api.library import Imported, import_into
 from sv_gui.api.records import load_verified
 from sv_gui.evidence.record import Record
 from sv_gui.evidence.standing import Tone
-from sv_gui.language import _, ngettext
+from sv_gui.language import _, ngettext, retold
 from sv_gui.ui.banner import Banner
 from sv_gui.ui.driver import Driver
 from sv_gui.ui.records.asking import Asker
@@ -102,7 +102,10 @@ class RecordsTab(QTabWidget):
             (twice, ngettext("{count:,} record was here already.", "{count:,} records were here already.", twice)),
             (refused, ngettext("{count:,} file was refused.", "{count:,} files were refused.", refused)),
         )
-        lines = [*(text.format(count=count) for count, text in counted if count), *outcome.refused[:_REFUSALS_TOLD]]
+        lines = [
+            *(text.format(count=count) for count, text in counted if count),
+            *map(retold, outcome.refused[:_REFUSALS_TOLD]),
+        ]
         self._banner.tell(" ".join(lines) or _("No record was found there."), Tone.BAD if refused else Tone.NEUTRAL)
         self.history.reveal([*outcome.added, *outcome.duplicates])
 
