@@ -16,7 +16,7 @@ import psutil
 
 SSHD = shutil.which("sshd", path=f"/usr/sbin{os.pathsep}{os.environ.get('PATH', '')}")
 SSH = shutil.which("ssh")
-ALIAS, PASSPHRASE = "far-away", "open sesame"
+ALIAS, BEHIND_A_JUMP, PASSPHRASE = "far-away", "farther", "open sesame"
 
 
 def new_key(path, passphrase=""):
@@ -66,12 +66,12 @@ class Server:
             f"SetEnv OMP_WAIT_POLICY=PASSIVE {' '.join(f'{name}={value}' for name, value in there.items())}\n"
         )
         (self.folder / "config").write_text(
-            f"Host {ALIAS}\n IdentityFile {self.key}\n"
+            f"Host {ALIAS} jump {BEHIND_A_JUMP}\n IdentityFile {self.key}\nHost {BEHIND_A_JUMP}\n ProxyJump jump\n"
             f"Host *\n HostName 127.0.0.1\n Port {self.port}\n HostKeyAlias rig\n IdentityFile {self.folder}/none\n"
             f" IdentitiesOnly yes\n IdentityAgent none\n UserKnownHostsFile {self.known_hosts}\n"
             " GlobalKnownHostsFile /dev/null\n UpdateHostKeys no\n"
             # A common setting, which would leave a daemon behind.
-            f" ControlMaster auto\n ControlPersist 60\n ControlPath {self.folder}/c%p\n"
+            f"Host {ALIAS}\n ControlMaster auto\n ControlPersist 60\n ControlPath {self.folder}/c%p\n"
         )
 
     def reset(self):

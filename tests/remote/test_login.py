@@ -10,7 +10,7 @@ import pytest
 
 from sv_gui import Host, HostError, Lab
 from sv_gui.version import VERSION
-from tests.remote.rig import ALIAS, new_key
+from tests.remote.rig import ALIAS, BEHIND_A_JUMP, new_key
 from tests.support.runs import QUICK, command, quick_run
 
 STAND_IN = """#!/bin/sh
@@ -63,6 +63,11 @@ def test_without_an_ssh_client(monkeypatch, tmp_path):
 def test_what_start_up_scripts_print_disturbs_nothing(server):
     server.plant("print('Welcome!', end='', flush=True); os.write(2, b'\\xff')", worker=None)
     assert quick_run(None, host=ALIAS).ok
+
+
+def test_a_jump_host_of_the_users_configuration_is_used(server):
+    logins = server.logins
+    assert quick_run(None, host=BEHIND_A_JUMP).ok and server.logins == logins + 2
 
 
 def run_the_fix(server, error):

@@ -10,6 +10,7 @@ import pytest
 import sv_gui
 from sv_gui import Host, HostError, Lab
 from sv_gui.evidence.vocabulary import Outcome
+from sv_gui.protocol.runtimes import TPU_CONSENT
 from tests.remote.rig import ALIAS
 from tests.support.runs import COMMAND, QUICK, all_end, beneath_matmul, command, quick_run
 
@@ -95,6 +96,27 @@ def test_a_lost_link_keeps_finished_results_and_blames_no_device(server, proxy, 
         assert there and all_end(there)
         proxy.silent = False
         assert quick_run(lab).ok, "the next run logs in again"
+
+
+def test_a_soak_that_went_wrong_before_the_link_dropped_stays_wrong(server, proxy):
+    server.plant(beneath_matmul(f"if os.path.exists({str(server.data / 'fail')!r}): out[0, 0] += 1"))
+
+    class Meddler(sv_gui.Listener):
+        def on_pulse(self, device, pulse):
+            proxy.drop() if pulse.mismatches else (server.data / "fail").touch()
+
+    options = {"device": "cpu", "runtime": "numpy", "size": 64, "seconds": 60, "memory_percent": 0}
+    run = sv_gui.soak(host=Host(ALIAS, port=proxy.port), listener=Meddler(), **options)
+    assert run.link_error and run.results[-1].outcome is Outcome.WRONG_RESULT and sv_gui.verify(run.path).ok
+
+
+def test_consent_to_the_tpu_runtime_reaches_the_host_only_once_given(server, monkeypatch):
+    server.plant(f"sys.exit('consent: ' + os.environ.get({TPU_CONSENT!r}, 'none'))")
+    with Lab(host=ALIAS) as lab:
+        assert "consent: none" in lab.inventory(["numpy"]).runtimes[0].error
+        monkeypatch.setenv(TPU_CONSENT, "1")
+        lab.forget()
+        assert "consent: 1" in lab.inventory(["numpy"]).runtimes[0].error
 
 
 def test_a_worker_that_crashes_there_costs_one_case(server):

@@ -140,6 +140,16 @@ def test_a_dropped_link_keeps_the_rows_and_the_next_test_logs_in_again(window, s
     assert window.last_record.status == "complete" and not testing.devices.notice.isVisible()
 
 
+def test_a_rescan_that_finds_another_machine_there_forgets_what_was_verified(window, server):
+    visit(window, Host(ALIAS))
+    run_with(window, window.testing.test_chosen)
+    for machine_id, status in ((window.last_record.machine.id, "Verified"), ("rented-anew", "Exposed")):
+        next(server.data.rglob("machine-id.txt")).write_text(machine_id)
+        click(window.testing.devices.rescan)
+        wait_until(lambda: not window.testing.scanning)
+        assert status in card_status(window)
+
+
 def test_leaving_a_host_that_never_answers_brings_this_machine_back(window, proxy):
     here, proxy.silent = window.testing.inventory.machine.id, True
     visit(window, Host(ALIAS, port=proxy.port), wait=False)
