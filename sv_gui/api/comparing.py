@@ -92,12 +92,12 @@ def _compare_stored(sources: Sequence[Source], devices: list[str], clock: str | 
     if len(devices) > 2:
         raise ValueError(f"A comparison has two sides, so it takes one device or two, not {len(devices)}.")
     records = _verified(sources)
+    summaries, names = list(map(summary_of, records)), _names(sources, records)
     if len(records) == 1 and not devices:
         for experiment in (found for found in records[0].experiments if found.kind == "compare"):
             if clock and by is not experiment.clock:
                 raise ValueError(f"This live comparison was made by the clock {experiment.clock}, not {by}.")
-            return interleaved_comparison(experiment, records[0].results)
-    summaries, names = list(map(summary_of, records)), _names(sources, records)
+            return interleaved_comparison(experiment, records[0].results, summaries[0].parts)
     if len(records) == 1 and len(devices := devices or _own_sides(summaries[0])) != 2:
         tested = ", ".join(part.id for part in summaries[0].tested) or "no device"
         raise ValueError(f"Give a second record, or name two devices or runtimes of this one. It tested {tested}.")

@@ -115,7 +115,7 @@ def interleaved_match(a: Sequence[Measure], b: Sequence[Measure], clock: Clock) 
     return _match(work_of([*a, *b][0]), sides[0], sides[1], ratio_of_runs(rates[0], rates[1]))
 
 
-def interleaved_comparison(experiment: Experiment, results: Sequence[Result]) -> Comparison:
+def interleaved_comparison(experiment: Experiment, results: Sequence[Result], parts: Sequence[Part] = ()) -> Comparison:
     """From the record alone. `sides` may name results that an interrupted run never reached."""
     sides = experiment.sides if experiment.sides and len(experiment.sides) == 2 else ((), ())
     a, b = ([result for result in results if result.id in ids] for ids in map(set, sides))
@@ -125,7 +125,11 @@ def interleaved_comparison(experiment: Experiment, results: Sequence[Result]) ->
             runs.setdefault(work_of(measure), ([], []))[at].append(measure)
     matches = [interleaved_match(*found, experiment.clock) for found in runs.values()]
     names = [f"{side[0].device} {side[0].runtime}" if side else _("nothing yet") for side in (a, b)]
-    conditions = _run_conditions(matches, versions_of(a), versions_of(b))
+    conditions: list[Condition] = []
+    # A side that computed nothing has no conditions.
+    if all(versions := (versions_of(a), versions_of(b))):
+        devices = (device_conditions([part for part in parts if part.id == side[0].device]) for side in (a, b))
+        conditions = [*differing(*devices), *_run_conditions(matches, *versions)]
     return Comparison(names[0], names[1], True, experiment.clock, matches, conditions)
 
 

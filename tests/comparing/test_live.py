@@ -45,6 +45,7 @@ def test_an_absent_or_simulated_device_is_not_comparable(lab, data_folder, side,
     (match,) = (found := sv_gui.compare(side, "cpu:numpy", lab=lab, **SMALL)).matches
     assert match.ratio is None and not found.ok
     assert why in match.why_not
+    assert any(condition.name == "Device" for condition in found.conditions) == (side == "sim0")
 
 
 def test_a_comparison_stopped_before_five_runs_a_side_gives_no_ratio(lab, data_folder):
