@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from sv_gui.evidence.facts import Activity, Witness
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 
 # Called often during long work. It raises when the user has pressed Stop.
@@ -47,4 +48,4 @@ class Decoder(ABC):
 def resident_memory() -> tuple[int, str]:
     import psutil
 
-    return psutil.Process().memory_info().rss, "the worker's resident memory after generating, libraries included"
+    return psutil.Process().memory_info().rss, N_("the worker's resident memory after generating, libraries included")

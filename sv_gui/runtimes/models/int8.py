@@ -8,6 +8,7 @@ from importlib.util import find_spec
 import torch
 from torch import Tensor, nn
 
+from sv_gui.language import N_
 from sv_gui.runtimes.models.weights import quantise, slices
 
 Product = Callable[[Tensor, Tensor, Tensor], Tensor]
@@ -26,14 +27,14 @@ def widening_product(inputs: Tensor, whole: Tensor, scales: Tensor) -> Tensor:
 @cache
 def product_for_one_token(device: torch.device) -> tuple[Product, str]:
     if device.type == "cpu":
-        return torch._weight_int8pack_mm, "torch's weight-only int8 kernel"
+        return torch._weight_int8pack_mm, N_("torch's weight-only int8 kernel")
     # Triton supports NVIDIA's cards from Ampere on, and builds its launcher with a C compiler.
     recent = device.type == "cuda" and not torch.version.hip and torch.cuda.get_device_capability(device) >= (8, 0)
     if recent and find_spec("triton") and shutil.which("gcc"):
         from sv_gui.runtimes.models.int8_triton import row_product
 
-        return row_product, "our own Triton kernel for int8 weights"
-    return widening_product, "int8 weights widened for each product"
+        return row_product, N_("our own Triton kernel for int8 weights")
+    return widening_product, N_("int8 weights widened for each product")
 
 
 class Int8Linear(nn.Module):

@@ -73,8 +73,9 @@ def _t5_stack(stack: Any, length: int) -> Tree:
                 "own": _part(first.layer_norm, first.SelfAttention, **projections),
                 "feed": _part(last.layer_norm, last.DenseReluDense, down="wo", **ups),
             }
-            | {"across": _part(part.layer_norm, part.EncDecAttention, **projections) for part in middle}
         )
+        if middle:
+            layers[-1]["across"] = _part(middle[0].layer_norm, middle[0].EncDecAttention, **projections)
     return {
         "table": stack.embed_tokens.weight,
         # By head, query and key. The first layer's serves them all.

@@ -9,8 +9,12 @@ from sv_gui.evidence.case import Case
 from sv_gui.language import N_
 from sv_gui.runtimes.base import Unsupported
 from sv_gui.runtimes.models.base import Decoder, Pulse
+from sv_gui.runtimes.models.cuda_decoders import decoder_for
 from sv_gui.runtimes.models.jax_weights import layout_of
+from sv_gui.runtimes.models.torch_decoder import TorchDecoder, placed_copy
 from sv_gui.runtimes.models.weights import Format, quantised_layers
+from sv_gui.runtimes.pytorch.calls import set_precision
+from sv_gui.runtimes.pytorch.runtime import _stream
 
 
 def check_takes(runtime: str, model: Any, form: Format) -> None:
@@ -31,6 +35,12 @@ def place(case: Case, handle: str, model: Any, form: Format, prompt: Sequence[in
         from sv_gui.runtimes.models.jax_decoder import JaxDecoder
 
         return JaxDecoder(model, form, handle, prompt, case.shape[0], pulse)
-    from sv_gui.runtimes.models.torch_decoder import torch_decoder
-
-    return torch_decoder(model, form, handle, prompt, case.shape[0], pulse)
+    device, decoder = torch.device(handle), TorchDecoder
+    set_precision(case.dtype)
+    if device.type == "cuda":
+        torch.cuda.set_device(handle)
+        torch.cuda.set_stream(_stream(handle))
+        decoder = decoder_for(model.config, form)
+    if device.type in ("cuda", "xpu"):
+        torch.get_device_module(device).reset_peak_memory_stats(device)
+    return decoder(placed_copy(model, form, device, pulse), form, device, prompt, case.shape[0])

@@ -13,6 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.runtimes.models.base import Pulse
 from sv_gui.runtimes.models.source import cloned, frozen
@@ -147,7 +148,7 @@ def run_reference(
         given = {"input_ids": [*prompt, *output[:-1]]}
     batches = {name: torch.tensor([list(tokens)] * batch) for name, tokens in given.items()}
     exact, *simulated = wide(**batches, use_cache=False).logits[:, -len(output) :].numpy()
-    derivation = (
+    derivation = N_(
         f"{batch - 1} float64 runs on the same tokens and weights, each with a random relative error of up to "
         f"2^{math.log2(rounding.roundoff):.0f} at every layer's input and output, and 2^-24·√k more after a "
         "product of depth k."

@@ -16,6 +16,7 @@ import transformers
 from torch import Tensor, nn
 
 from sv_gui.evidence.privacy import describe
+from sv_gui.language import N_
 from sv_gui.runtimes.models.base import Pulse, UnusableModel
 
 RANDOM_RECIPE = "pcg64-bytes-1"
@@ -44,11 +45,13 @@ def skeleton(fields: dict[str, Any]) -> Any:
     kind = fields.get("model_type")
     if not isinstance(kind, str) or kind not in transformers.CONFIG_MAPPING:
         raise UnusableModel(
-            f"transformers {transformers.__version__} has no architecture {str(kind)[:60]!r}, "
-            "and code that comes with a model is never run."
+            N_(
+                f"transformers {transformers.__version__} has no architecture {str(kind)[:60]!r}, "
+                "and code that comes with a model is never run."
+            )
         )
     if fields.get("quantization_config"):
-        raise UnusableModel("Its weights are already quantised. Give the original model, and the format int8.")
+        raise UnusableModel(N_("Its weights are already quantised. Give the original model, and the format int8."))
     hook = nn.modules.module.register_module_parameter_registration_hook(_weightless)
     try:
         config = transformers.CONFIG_MAPPING[kind].from_dict(_trusted(fields))
@@ -56,7 +59,7 @@ def skeleton(fields: dict[str, Any]) -> Any:
     except UnusableModel:
         raise
     except Exception as error:
-        raise UnusableModel(f"Its config.json describes no model that can be built. {describe(error)}") from error
+        raise UnusableModel(N_(f"Its config.json describes no model that can be built. {describe(error)}")) from error
     finally:
         hook.remove()
 
@@ -73,7 +76,7 @@ def _class_for(config: Any) -> Any:
     # An encoder such as BERT is listed too, but would look ahead at the tokens that it is to predict.
     encoder = not translates and type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
     if type(config) not in known or encoder:
-        raise UnusableModel(f"{config.model_type} is neither a text-generation nor a translation model.")
+        raise UnusableModel(N_(f"{config.model_type} is neither a text-generation nor a translation model."))
     return known[type(config)]
 
 
@@ -113,10 +116,10 @@ def read_source(bare: Any, files: Sequence[Path], pulse: Pulse) -> Source:
         try:
             tensors |= safetensors.torch.load_file(path)
         except safetensors.SafetensorError as error:
-            raise UnusableModel(f"{path.name} is damaged, or no safetensors file. {describe(error)}") from error
+            raise UnusableModel(N_(f"{path.name} is damaged, or no safetensors file. {describe(error)}")) from error
     largest = max(tensors.values(), key=Tensor.numel, default=torch.zeros(0))
     if largest.dtype not in (torch.float32, torch.float16, torch.bfloat16):
-        raise UnusableModel(f"Its weights are stored as {largest.dtype}, not as fp32, fp16 or bf16.")
+        raise UnusableModel(N_(f"Its weights are stored as {largest.dtype}, not as fp32, fp16 or bf16."))
     model, report = type(bare).from_pretrained(
         None,
         config=copy.deepcopy(bare.config),
@@ -128,7 +131,9 @@ def read_source(bare: Any, files: Sequence[Path], pulse: Pulse) -> Source:
     )
     # transformers would fill these with random numbers.
     if lacking := sorted({*report["missing_keys"], *(found[0] for found in report["mismatched_keys"])}):
-        raise UnusableModel(f"Its files lack {len(lacking):,} of the weights that its config needs, as {lacking[0]}.")
+        raise UnusableModel(
+            N_(f"Its files lack {len(lacking):,} of the weights that its config needs, as {lacking[0]}.")
+        )
     return Source(model.eval().requires_grad_(False), digest)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-import transformers
 from torch import Tensor
 
 from sv_gui.evidence.facts import Activity, Witness
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.runtimes.adapter import unwatched
 from sv_gui.runtimes.host_activity import watch_cpu
@@ -16,13 +16,6 @@ from sv_gui.runtimes.models.base import Decoder, Pulse, resident_memory
 from sv_gui.runtimes.models.int8 import Int8Linear, product_for_one_token
 from sv_gui.runtimes.models.source import cloned, frozen
 from sv_gui.runtimes.models.weights import Format, quantised_layers
-from sv_gui.runtimes.pytorch.calls import set_precision
-from sv_gui.runtimes.pytorch.graphs import Recorded, record
-from sv_gui.runtimes.pytorch.runtime import _monitor, _stream
-from sv_gui.runtimes.pytorch.trace import trace_kernels
-
-# Architectures whose step is known never to wait for the host, so that a graph can hold it.
-_RECORDABLE = ("llama", "qwen2", "qwen3")
 
 
 def placed_copy(model: Any, form: Format, device: torch.device, pulse: Pulse) -> Any:
@@ -42,7 +35,10 @@ def placed_copy(model: Any, form: Format, device: torch.device, pulse: Pulse) ->
 class TorchDecoder(Decoder):
     """Every operation is launched from Python, and the cache grows with each token."""
 
-    def __init__(self, model: Any, form: Format, device: torch.device, prompt: Sequence[int]) -> None:
+    _how = N_("called once a token")
+
+    def __init__(self, model: Any, form: Format, device: torch.device, prompt: Sequence[int], new_tokens: int) -> None:
+        self._new_tokens = new_tokens
         self._model, self._device, self._prompt = model, device, torch.tensor([list(prompt)])
         taken = inspect.signature(model.forward).parameters
         # transformers renamed it within release 5.
@@ -51,31 +47,34 @@ class TorchDecoder(Decoder):
         self._cache: Any = None
         self._encoded: Any = None
         self._logits = torch.zeros(0)
-        self._kernels = f", with {product_for_one_token(device)[1]}" if form.int8_weights else ""
-        self.call_name = f"transformers' {type(model).__name__}, called once a token{self._kernels}"
+        self.call_name = N_(f"transformers' {type(model).__name__}, {self._how}")
+        if form.int8_weights:
+            self.call_name = N_(f"{self.call_name}, with {product_for_one_token(device)[1]}")
 
     @torch.inference_mode()
     def start(self) -> int:
-        prompt, self._cache = self._prompt.to(self._device), None
-        if not self._model.config.is_encoder_decoder:
-            return self._advance(input_ids=prompt)
-        self._encoded = self._model.get_encoder()(input_ids=prompt)
-        return self.step(self._model.config.decoder_start_token_id)
+        return int(self._read_prompt(self._prompt.to(self._device)))
 
     @torch.inference_mode()
     def step(self, token: int) -> int:
-        tokens = torch.tensor([[token]], device=self._device)
+        return int(self._read(torch.tensor([[token]], device=self._device)))
+
+    def _read_prompt(self, prompt: Tensor) -> Tensor:
+        self._cache = None
+        if not self._model.config.is_encoder_decoder:
+            return self._read(prompt)
+        self._encoded = self._model.get_encoder()(input_ids=prompt)
+        return self._read(prompt.new_full((1, 1), self._model.config.decoder_start_token_id))
+
+    def _read(self, tokens: Tensor) -> Tensor:
         if self._encoded is None:
-            return self._advance(input_ids=tokens)
-        return self._advance(decoder_input_ids=tokens, encoder_outputs=self._encoded)
+            return self._forward(input_ids=tokens)
+        return self._forward(decoder_input_ids=tokens, encoder_outputs=self._encoded)
 
     def _forward(self, **inputs: Any) -> Tensor:
         output = self._model(**inputs, **{self._cache_name: self._cache}, **self._last_only, use_cache=True)
         self._cache, self._logits = getattr(output, self._cache_name), output.logits[0, -1]
         return self._logits.argmax()
-
-    def _advance(self, **inputs: Any) -> int:
-        return int(self._forward(**inputs))
 
     def logits(self) -> Array:
         return self._logits.to("cpu", torch.float32, copy=True).numpy()
@@ -86,9 +85,9 @@ class TorchDecoder(Decoder):
     def witness(self, run: Callable[[], None]) -> Witness:
         run()
         if self._device.type == "cpu":
-            detail = "torch, given CPU tensors, computes on the CPU alone, in the host's own arrays."
+            detail = N_("torch, given CPU tensors, computes on the CPU alone, in the host's own arrays.")
             return Witness(source="construction", detail=detail, output_on_device=self._lies_on_device())
-        detail = f"torch holds the weights and the logits on {self._logits.device}, with its fallback off."
+        detail = N_(f"torch holds the weights and the logits on {self._logits.device}, with its fallback off.")
         return Witness(source="statement", detail=detail, output_on_device=self._lies_on_device())
 
     def watch(self) -> Callable[[], Activity]:
@@ -98,93 +97,6 @@ class TorchDecoder(Decoder):
         if self._device.type == "cpu":
             return resident_memory()
         if self._device.type == "mps":
-            return torch.mps.driver_allocated_memory(), "what Metal had allocated to the worker after generating"
+            return torch.mps.driver_allocated_memory(), N_("what Metal had allocated to the worker after generating")
         peak = torch.get_device_module(self._device).max_memory_reserved(self._device)
-        return peak, "the most that torch had reserved on the device, without the driver's own context"
-
-
-class CudaDecoder(TorchDecoder):
-    def witness(self, run: Callable[[], None]) -> Witness:
-        return Witness(
-            source="trace",
-            detail="The GPU's execution trace of one token.",
-            kernels=trace_kernels(run, self._device.index, 1),
-            output_on_device=self._lies_on_device(),
-        )
-
-    def watch(self) -> Callable[[], Activity]:
-        return _monitor(str(self._device)).watch()
-
-
-def is_recordable(config: Any) -> bool:
-    return (
-        config.model_type in _RECORDABLE
-        and set(getattr(config, "layer_types", None) or ()) <= {"full_attention"}
-        # These two choose their frequencies on the host, by the length so far.
-        and config.rope_parameters["rope_type"] not in ("dynamic", "longrope")
-    )
-
-
-class GraphDecoder(CudaDecoder):
-    """A cache of fixed size lets one recorded graph serve every token, and another the prompt."""
-
-    def __init__(self, model: Any, form: Format, device: torch.device, prompt: Sequence[int], new_tokens: int) -> None:
-        super().__init__(model, form, device, prompt)
-        self.call_name = f"transformers' {type(model).__name__}, recorded as a graph with a static cache{self._kernels}"
-        # Attention kernels want rows of the mask that are multiples of this.
-        length = -(-(len(prompt) + new_tokens) // 16) * 16
-        self._cache = transformers.StaticCache(config=model.config, max_cache_len=length)
-        self._slots = torch.arange(length, device=device)
-        self._masks = torch.full((length, length), -torch.inf, dtype=form.arithmetic, device=device).triu_(1)
-        self._sent, self._token = self._prompt.to(device), torch.zeros((1, 1), dtype=torch.long, device=device)
-        self._position = torch.zeros(1, dtype=torch.long, device=device)
-        self._graphs: dict[str, tuple[Recorded, Tensor]] = {}
-
-    def _read(self, tokens: Tensor) -> Tensor:
-        positions = self._position + self._slots[: tokens.shape[1]]
-        self._position += tokens.shape[1]
-        mask = self._masks[positions][None, None]
-        return self._forward(input_ids=tokens, position_ids=positions[None], attention_mask=mask)
-
-    def _read_prompt(self) -> Tensor:
-        self._cache.reset()
-        self._position.zero_()
-        return self._read(self._sent)
-
-    def _record(self) -> None:
-        # Libraries create their handles and workspaces on a first call, which a graph cannot hold.
-        self._read_prompt()
-        self._read(self._token)
-        for name, call in (("prompt", self._read_prompt), ("token", lambda: self._read(self._token))):
-            self._graphs[name] = record(call, 1), self._logits
-
-    def _replay(self, name: str) -> int:
-        recorded, self._logits = self._graphs[name]
-        recorded.graph.replay()
-        return int(recorded.output)
-
-    def start(self) -> int:
-        if not self._graphs:
-            self._record()
-        self._sent.copy_(self._prompt)
-        return self._replay("prompt")
-
-    def step(self, token: int) -> int:
-        self._token.fill_(token)
-        return self._replay("token")
-
-
-def torch_decoder(
-    model: Any, form: Format, handle: str, prompt: Sequence[int], new_tokens: int, pulse: Pulse
-) -> TorchDecoder:
-    device = torch.device(handle)
-    set_precision("fp32")
-    if device.type != "cuda":
-        return TorchDecoder(placed_copy(model, form, device, pulse), form, device, prompt)
-    torch.cuda.set_device(handle)
-    torch.cuda.set_stream(_stream(handle))
-    torch.cuda.reset_peak_memory_stats()
-    placed = placed_copy(model, form, device, pulse)
-    if is_recordable(model.config):
-        return GraphDecoder(placed, form, device, prompt, new_tokens)
-    return CudaDecoder(placed, form, device, prompt)
+        return peak, N_("the most that torch had reserved on the device, without the driver's own context")
