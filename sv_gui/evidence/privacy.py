@@ -17,21 +17,27 @@ def hashed_id(uuid: str) -> str:
     return hashlib.sha256(bare.encode()).hexdigest()[:16]
 
 
+def _user() -> str:
+    # A container's user may have no name.
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return ""
+
+
 def scrub(text: str) -> str:
-    """Text from a library or the system, without home folders or raw UUIDs."""
+    """Text from a library or the system, without the user's folders or raw UUIDs."""
     home = Path.home()
     if home != home.parent:
         text = re.sub(re.escape(str(home)) + r"(?![\w-])", "~", text)
+    # Clusters also name folders outside the home for their user, such as /scratch/NAME.
+    text = re.sub(rf"(?<=[/\\]){re.escape(user)}(?![\w.-])", "[user]", text) if (user := _user()) else text
     return _UUID.sub(lambda found: f"[{hashed_id(found[0])}]", _ANY_HOME.sub("~", text))
 
 
 def anonymous(text: str) -> str:
     """Error text without this machine's host and user names either. They may be plain words, so not for our own."""
     host = platform.node()
-    names = {host: "[host]", host.partition(".")[0]: "[host]"}
-    # A container's user may have no name.
-    with suppress(KeyError, OSError):
-        names[getpass.getuser()] = "[user]"
+    names = {host: "[host]", host.partition(".")[0]: "[host]", _user(): "[user]"}
     text = scrub(text)
     for name, mark in names.items():
         if len(name) > 1:

@@ -9,6 +9,7 @@ from msgspec import UNSET
 import sv_gui
 from sv_gui.api.plans import make_plan, save_plan
 from sv_gui.evidence.hardware import Device
+from sv_gui.evidence.privacy import scrub
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.inventory.identifiers import read_identifiers
 from sv_gui.inventory.root import Root
@@ -41,6 +42,11 @@ def test_another_nodes_journal_is_not_taken_for_a_dead_runs(lab, data_folder, mo
         elsewhere.setattr(socket, "gethostname", lambda: "another node")
         assert not recover_interrupted()
     assert recover_interrupted()
+
+
+def test_a_folder_named_for_the_user_is_hidden_outside_the_home_too(monkeypatch):
+    monkeypatch.setenv("LOGNAME", "ada")
+    assert scrub("/scratch/ada/env/python, /opt/adam, ada") == "/scratch/[user]/env/python, /opt/adam, ada"
 
 
 def test_identifiers_are_recorded_only_when_asked_for(lab, tmp_path):
