@@ -1,22 +1,25 @@
-"""Translates text whose fields are already filled in, by finding the message that it was made from.
+"""Translates text whose fields are already filled in, by finding the messages that it was made from.
 
-The catalogue holds a marked f-string with its fields numbered: `N_(f"{name} is busy")` is "{0} is busy".
+The catalogue holds a marked f-string with its fields numbered: `N_(f"{name} is busy")` is "{0} is busy". Text may
+be several messages joined, and a field may be a message itself. Of all readings, the one that explains most wins.
 """
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-_FIELD = re.compile(r"(?<!\{)\{(\w+)[^{}]*\}")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-# From the widest join to the narrowest.
-_JOINS = (re.compile(r"(?<=[.?])(\s+)"), re.compile(r"(; )"), re.compile(r"(: )"), re.compile(r"(, | · )"))
-# Anything longer is a log or a dump, and no message of ours.
-_LONGEST = 1500
-_MOST_PARTS = 12
-# So few letters could also stand in someone else's sentence.
+_FIELD = re.compile(r"\{(\w+)[^{}]*\}")
+_WORD = re.compile(r"[A-Za-z]+")
+_GROUPED_NUMBER = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?( \S+)?")
+# From the widest join to the narrowest, which is also the order in which ties are settled.
+_JOINS = [re.compile(join) for join in (r"(?<=[.?])\s+", "; ", ": ", ", | · ")]
+_BRACKETS = "{0} ({1})"
+# Past these it is a log or a dump, and no message of ours.
+_MOST_WORDS, _MOST_JOINS = 120, 20
+# Fewer letters, as in "{0} for {1}", could also stand in someone else's sentence.
 _DISTINCTIVE_LETTERS = 12
 
 
@@ -24,77 +27,89 @@ class _Pattern(NamedTuple):
     # Before, between and after its fields.
     literals: list[str]
     names: list[str]
+    letters: int
     told: str
+
+
+class _Reading(NamedTuple):
+    # How many of the text's letters it explains.
+    letters: int
+    told: str
+
+
+def _letters(text: str) -> int:
+    return sum(map(len, _WORD.findall(text)))
 
 
 class Phrasebook:
     def __init__(self, messages: Mapping[str, str], thousands: str) -> None:
         self._messages, self._thousands = messages, thousands
-        # A message that opens with a comma is added to the end of some other.
-        whole = (("{start}" + en, "{start}" + told) if en[0] == "," else (en, told) for en, told in messages.items())
-        split = [(_FIELD.split(message), told) for message, told in whole]
-        patterns = [_Pattern(parts[::2], parts[1::2], told) for parts, told in split if len(parts) > 1]
-        # The most specific first.
-        self._patterns = sorted(patterns, key=lambda pattern: -sum(map(len, pattern.literals)))
-        self.retell = lru_cache(8192)(self._retell)
+        # By the longest word of each, so that a text meets only the few that it could be.
+        self._patterns: dict[str, list[_Pattern]] = defaultdict(list)
+        for message, told in (*messages.items(), (_BRACKETS, _BRACKETS)):
+            # One that opens with a comma is added to the end of some other.
+            start = "{start}" * message.startswith(",")
+            if len(parts := _FIELD.split(start + message)) > 1:
+                words = _WORD.findall(" ".join(parts[::2]))
+                pattern = _Pattern(parts[::2], parts[1::2], sum(map(len, words)), start + told)
+                self._patterns[max(words, key=len, default="")].append(pattern)
+        self._best = lru_cache(2**14)(self._best_reading)
 
-    def _retell(self, text: str) -> str:
-        if len(text) > _LONGEST or not any(map(str.isalpha, text)):
-            return text
-        return self._whole(text) or self._by_parts(text)
-
-    def _whole(self, text: str) -> str | None:
-        """A clause may have been given a capital and a full stop, or a sentence have lost them."""
-        if told := self._message(text):
-            return told
-        if text.endswith(".") and (told := self._message(text[:-1])):
-            return f"{told}."
-        if text[:1].isupper() and (lower := text[0].lower() + text[1:]) != text and (told := self._whole(lower)):
-            return told[0].upper() + told[1:]
-        return None
-
-    def _message(self, text: str) -> str | None:
+    def retell(self, text: str) -> str:
+        """Line by line, since what follows a message may be a command or a log."""
         if text in self._messages:
             return self._messages[text]
-        for literals, names, told in self._patterns:
-            fields = _fields(text, literals) if text.startswith(literals[0]) else None
-            if fields is not None and self._plausible(literals, fields):
-                return self._filled(told, dict(zip(names, fields, strict=True)))
-        return None
+        return "\n".join(self._best(line).told if _is_prose(line) else line for line in text.split("\n"))
 
-    def _filled(self, told: str, fields: Mapping[str, str]) -> str:
-        return _FIELD.sub(lambda field: _THOUSANDS.sub(self._thousands, self.retell(fields[field[1]])), told)
-
-    def _plausible(self, literals: list[str], fields: list[str]) -> bool:
-        # A field at either end would otherwise swallow the sentences around the message.
-        ends = [field for field, literal in ((fields[0], literals[0]), (fields[-1], literals[-1])) if len(literal) < 2]
-        if any(_JOINS[0].search(field.strip()) for field in ends):
-            return False
-        if not literals[0] and (": " in fields[0] or "; " in fields[0]):
-            return False
-        distinctive = sum(map(str.isalpha, "".join(literals))) >= _DISTINCTIVE_LETTERS
-        return distinctive or all(field.count(" ") < 3 or self.retell(field) != field for field in fields)
-
-    def _by_parts(self, text: str) -> str:
-        for join in _JOINS:
-            # Parts at the even places, and what joined them at the odd ones.
-            if len(pieces := join.split(text, _MOST_PARTS)) > 1:
-                break
+    def _best_reading(self, text: str) -> _Reading:
+        if text in self._messages:
+            return _Reading(_letters(text), self._messages[text])
+        if _GROUPED_NUMBER.fullmatch(text):
+            readings = [_Reading(0, text.replace(",", self._thousands)), *self._as_one_message(text)]
         else:
-            return text
-        told, start = [], 0
-        while start < len(pieces):
-            runs = ((end, self._whole("".join(pieces[start:end]))) for end in range(len(pieces), start + 1, -2))
-            end, found = next(((end, found) for end, found in runs if found), (start + 1, None))
-            told += [found or self.retell(pieces[start]), *pieces[end : end + 1]]
-            start = end + 1
-        return "".join(told)
+            readings = [_Reading(0, text), *self._as_parts(text), *self._as_one_message(text), *self._as_clause(text)]
+        return max(readings, key=lambda reading: reading.letters)
+
+    def _as_parts(self, text: str) -> Iterator[_Reading]:
+        for join in (found for kind in _JOINS for found in kind.finditer(text)):
+            before, after = self._best(text[: join.start()]), self._best(text[join.end() :])
+            yield _Reading(before.letters + after.letters, before.told + join[0] + after.told)
+
+    def _as_clause(self, text: str) -> Iterator[_Reading]:
+        """One that was given a full stop, or a capital."""
+        if text.endswith(".") and not text.endswith(".."):
+            letters, told = self._best(text[:-1])
+            yield _Reading(letters, f"{told}.")
+        if text[:1].isupper() and (told := self._messages.get(text[0].lower() + text[1:], "")):
+            yield _Reading(_letters(text), told[0].upper() + told[1:])
+
+    def _as_one_message(self, text: str) -> Iterator[_Reading]:
+        for word in dict.fromkeys(["", *_WORD.findall(text)]):
+            for pattern in self._patterns.get(word, ()):
+                if fields := _fields(text, pattern.literals):
+                    found = [self._best(field) for field in fields]
+                    if pattern.letters >= _DISTINCTIVE_LETTERS or not word or all(map(_is_value, fields, found)):
+                        letters = pattern.letters + sum(reading.letters for reading in found)
+                        yield _Reading(letters, _filled(pattern, found))
+
+
+def _is_prose(line: str) -> bool:
+    return len(_WORD.findall(line)) <= _MOST_WORDS and sum(len(join.findall(line)) for join in _JOINS) <= _MOST_JOINS
+
+
+def _is_value(field: str, reading: _Reading) -> bool:
+    """A name, a quantity, or mostly words of ours."""
+    return " " not in field or any(map(str.isdigit, field)) or 2 * reading.letters >= _letters(field)
+
+
+def _filled(pattern: _Pattern, fields: list[_Reading]) -> str:
+    return _FIELD.sub(lambda field: fields[pattern.names.index(field[1])].told, pattern.told)
 
 
 def _fields(text: str, literals: list[str]) -> list[str] | None:
     """Each literal at its first place, which takes no backtracking."""
     end = len(text) - len(literals[-1])
-    if not text.endswith(literals[-1]) or end < len(literals[0]):
+    if not (text.startswith(literals[0]) and text.endswith(literals[-1]) and any(literals)) or end < len(literals[0]):
         return None
     spans = [(0, len(literals[0]))]
     for literal in literals[1:-1]:

@@ -18,7 +18,7 @@ from sv_gui.evidence.comparison import Comparison, StoredSide, interleaved_compa
 from sv_gui.evidence.fleet import Fleet, Node, Skipped, fleet_of
 from sv_gui.evidence.record import Record
 from sv_gui.evidence.summary import Summary, fullest_copies, summary_of
-from sv_gui.language import _, speaking
+from sv_gui.language import N_, _, speaking
 from sv_gui.store.folders import write_atomically
 from sv_gui.studies.catalogue import clock_named
 from sv_gui.studies.compare import compare_study, contender
@@ -90,17 +90,17 @@ def compare(
 def _compare_stored(sources: Sequence[Source], devices: list[str], clock: str | None) -> Comparison:
     by = clock_named(str(clock or "device"))
     if len(devices) > 2:
-        raise ValueError(f"A comparison has two sides, so it takes one device or two, not {len(devices)}.")
+        raise ValueError(N_(f"A comparison has two sides, so it takes one device or two, not {len(devices)}."))
     records = _verified(sources)
     summaries, names = list(map(summary_of, records)), _names(sources, records)
     if len(records) == 1 and not devices:
         for experiment in (found for found in records[0].experiments if found.kind == "compare"):
             if clock and by is not experiment.clock:
-                raise ValueError(f"This live comparison was made by the clock {experiment.clock}, not {by}.")
+                raise ValueError(N_(f"This live comparison was made by the clock {experiment.clock}, not {by}."))
             return interleaved_comparison(experiment, records[0].results, summaries[0].parts)
     if len(records) == 1 and len(devices := devices or _own_sides(summaries[0])) != 2:
-        tested = ", ".join(part.id for part in summaries[0].tested) or "no device"
-        raise ValueError(f"Give a second record, or name two devices or runtimes of this one. It tested {tested}.")
+        tested = ", ".join(part.id for part in summaries[0].tested) or N_("no device")
+        raise ValueError(N_(f"Give a second record, or name two devices or runtimes of this one. It tested {tested}."))
     devices = devices or [""]
     first, second = (_side(names[at], summaries[at], devices[at]) for at in (0, -1))
     return stored_comparison(first, second, by)
@@ -119,7 +119,7 @@ def _verified(sources: Sequence[Source]) -> list[Record]:
         return [
             source.record
             if isinstance(source, Run)
-            else reader.verified(record_of(source), "The record" if isinstance(source, Record) else source, lab)
+            else reader.verified(record_of(source), N_("The record") if isinstance(source, Record) else source, lab)
             for source in sources
         ]
 
@@ -151,10 +151,12 @@ def _side(name: str, summary: Summary, wanted: str) -> StoredSide:
     device, runtime = contender(wanted)
     parts = [part for part in summary.tested if device in (None, part.id, part.kind)]
     if not parts or (device and len(parts) > 1):
-        tested = ", ".join(part.id for part in summary.tested) or "no device"
+        tested = ", ".join(part.id for part in summary.tested) or N_("no device")
         raise ValueError(f"{name} has no results for {'one ' * bool(parts)}{wanted}. It tested {tested}.")
     if runtime and not any(measure.runtime == runtime for part in parts for measure in summary.measures_of(part)):
-        raise ValueError(f"{name} has no results for {wanted}. It used {', '.join(summary.versions) or 'no runtime'}.")
+        raise ValueError(
+            N_(f"{name} has no results for {wanted}. It used {', '.join(summary.versions) or 'no runtime'}.")
+        )
     return StoredSide(name, summary, device and parts[0].id, runtime)
 
 
@@ -165,12 +167,12 @@ def fleet(*paths: PathLike, nodes: int | None = None) -> Fleet:
     """
     given = as_paths(paths)
     if nodes is not None and not (isinstance(nodes, int) and 1 <= nodes <= MAX_NODES):
-        raise ValueError(f"The number of nodes must be a whole number from 1 to {MAX_NODES:,}, not {nodes!r}.")
+        raise ValueError(N_(f"The number of nodes must be a whole number from 1 to {MAX_NODES:,}, not {nodes!r}."))
     if missing := next((path for path in given if not path.exists()), None):
-        raise ValueError(f"{missing} is missing.")
+        raise ValueError(N_(f"{missing} is missing."))
     found, skipped = _nodes(record_files(given))
     if not found:
-        raise ValueError(f"There is no SV GUI record in {', '.join(map(str, given[:3])) or 'what was given'}.")
+        raise ValueError(N_(f"There is no SV GUI record in {', '.join(map(str, given[:3])) or 'what was given'}."))
     return _PrintableFleet(**vars(replace(fleet_of(found, nodes), skipped=skipped)))
 
 
@@ -201,7 +203,7 @@ def export_comparison(found: Comparison | Fleet, out: PathLike, *, language: str
 
     suffix = suffix_of((path := as_paths([out])[0]).name)
     if suffix in (".json", ".html") and path.is_file() and not Reader().readings([path])[0].foreign:
-        raise ValueError(f"{path} seems to hold a record, which would be lost. Choose another name.")
+        raise ValueError(N_(f"{path} seems to hold a record, which would be lost. Choose another name."))
     with speaking(language):
         write_atomically(path, rendered(found, suffix))
     return path

@@ -10,6 +10,7 @@ from sv_gui.api.runs import PathLike
 from sv_gui.catalogue.holdings import Holdings, holdings
 from sv_gui.evidence.entry import Entry
 from sv_gui.export.library_tables import holds_words, search_text
+from sv_gui.language import N_
 from sv_gui.store.library import Library
 
 
@@ -75,7 +76,7 @@ def import_into(library: Library, paths: Sequence[Path]) -> Imported:
                 held[summary.digest], new = library.add(load(path), path)
                 (outcome.added if new else outcome.duplicates).append(held[summary.digest])
         except OSError as error:
-            outcome.refused.append(f"{path} could not be copied to {library.folder}: {error.strerror}.")
+            outcome.refused.append(N_(f"{path} could not be copied to {library.folder}: {error.strerror}."))
         except ValueError as error:
             outcome.refused.append(str(error))
     return outcome

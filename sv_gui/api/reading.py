@@ -19,7 +19,7 @@ from sv_gui.evidence.entry import Reading
 from sv_gui.evidence.record import FORMAT, Record, case_of, conclude
 from sv_gui.evidence.summary import summary_of
 from sv_gui.evidence.verdict import RULES_VERSION
-from sv_gui.language import ENGLISH, speaking
+from sv_gui.language import ENGLISH, N_, speaking
 from sv_gui.store.record_file import DamagedRecord, NotARecord, RecordError, read_text
 from sv_gui.studies.verify import Claim, Replayer, audit_but_for_challenges
 
@@ -50,12 +50,12 @@ def record_files(paths: Iterable[Path]) -> list[Path]:
 
 def _under(folder: Path) -> list[Path]:
     def refuse(error: OSError) -> None:
-        raise ValueError(f"{error.filename} cannot be read: {error.strerror}.") from error
+        raise ValueError(N_(f"{error.filename} cannot be read: {error.strerror}.")) from error
 
     found, seen = [], 0
     for root, folders, files in os.walk(folder, onerror=refuse):
         if (seen := seen + len(folders) + len(files)) > MAX_FOLDER_ENTRIES:
-            raise ValueError(f"{folder} holds over {MAX_FOLDER_ENTRIES:,} files. Give the folder of the records.")
+            raise ValueError(N_(f"{folder} holds over {MAX_FOLDER_ENTRIES:,} files. Give the folder of the records."))
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(root, name) for name in files if name.lower().endswith(_SUFFIXES) and not name.startswith(".")]
     return sorted(found)
@@ -84,7 +84,7 @@ class Reader:
 
 
 def _not_verified(name: object, problems: Sequence[str]) -> str:
-    return encodable(f"{name} does not verify. {problems[0]}")
+    return encodable(N_(f"{name} does not verify. {problems[0]}"))
 
 
 def encodable(text: str) -> str:
@@ -145,7 +145,7 @@ def _read_elsewhere(paths: Sequence[Path]) -> list[_Provisional]:
     )
     if done.returncode:
         last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise ChildProcessError(f"The process that reads records ended with status {done.returncode}. {last_words}")
+        raise ChildProcessError(N_(f"The process that reads records ended with status {done.returncode}. {last_words}"))
     return msgspec.json.decode(done.stdout, type=list[_Provisional])
 
 

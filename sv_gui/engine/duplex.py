@@ -62,7 +62,7 @@ class Duplex:
                     pending.clear()
                 pending += rest
                 if len(pending) > MAX_MESSAGE_BYTES + 2**10:
-                    raise Unreadable("it is too long")
+                    raise Unreadable(N_("it is too long"))
         except Unreadable:
             how = N_("The link to the machine carried a damaged message.")
         except OSError:

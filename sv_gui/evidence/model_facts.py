@@ -42,7 +42,7 @@ class ModelFacts(Struct, kw_only=True):
     # From the prompt to holding the first token, in each measured pass.
     first_token_ns: tuple[int, ...] = ()
     peak_memory_bytes: int | None = None
-    peak_memory_source: str = "not measured"
+    peak_memory_source: str = N_("not measured")
 
 
 def model_title(name: str, *, random_weights: bool) -> str:

@@ -5,9 +5,11 @@ from typing import Any, TypeVar
 from msgspec import Struct, structs
 
 from sv_gui.evidence.record import Result
-from sv_gui.language import ENGLISH, current_language, retold
+from sv_gui.language import ENGLISH, N_, current_language, retold
 
 _Stored = TypeVar("_Stored")
+# Stored lists are joined with it, so the catalogue needs it although no code formats it.
+N_("{first} and {second}")
 # The fields that hold our own prose, by the name of their struct. Names, labels and the user's notes are never touched.
 _PROSE = {
     "Activity": ("note", "disturbances"),

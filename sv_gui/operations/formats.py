@@ -128,7 +128,7 @@ _ALIASES = {
 
 
 def format_named(text: str) -> Format:
-    return look_up("format", text, FORMATS, _ALIASES)
+    return look_up(N_("format"), text, FORMATS, _ALIASES)
 
 
 def format_with_bits(bits: int) -> str:

@@ -132,4 +132,4 @@ _ALIASES = {
 
 
 def signature_named(text: str) -> Signature:
-    return look_up("operation", text, SIGNATURES, _ALIASES)
+    return look_up(N_("operation"), text, SIGNATURES, _ALIASES)

@@ -9,6 +9,7 @@ from msgspec import structs
 from sv_gui.checks.trials import Trials
 from sv_gui.evidence.privacy import describe
 from sv_gui.evidence.selection import Spent
+from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.operations.copying import copy_all, is_flipped
 from sv_gui.operations.problem import Problem
@@ -47,7 +48,7 @@ class _OpenCase:
         except Exception as error:
             if not self._runtime.is_out_of_memory(error):
                 raise
-            return Served(declined=f"It has too little memory for this size. {describe(error)}")
+            return Served(declined=N_(f"It has too little memory for this size. {describe(error)}"))
 
     def _use(self, buffer: Array) -> int:
         started, self._buffer, self._address = time.perf_counter_ns(), buffer[:0], None

@@ -166,13 +166,13 @@ class Enrolment:
     def _conditions(self, device: Device, lane: Lane) -> Conditions:
         machine = self.inventory.machine
         stated = {
-            "the device": device.name,
-            "its identity": f"{device.pci_address} {device.hashed_id}",
-            "its memory": device.memory_bytes,
-            "its driver": device.driver_version,
-            "the host's CPU": self.inventory.devices[0].name,
-            "the number of threads": lane.threads(),
-            "the kernel": machine.kernel,
+            N_("the device"): device.name,
+            N_("its identity"): f"{device.pci_address} {device.hashed_id}",
+            N_("its memory"): device.memory_bytes,
+            N_("its driver"): device.driver_version,
+            N_("the host's CPU"): self.inventory.devices[0].name,
+            N_("the number of threads"): lane.threads(),
+            N_("the kernel"): machine.kernel,
             "SV GUI": VERSION,
         }
         return (
