@@ -90,10 +90,12 @@ class TestingTab(QWidget):
         self.test_all.setMinimumSize(self.test_all.sizeHint().width() + 16, 32)
         # On a small screen the results give way to the forms, rather than push the window past the edge.
         self.view.setMinimumHeight(150)
-        self._estimate.setWordWrap(False)
+        # It may take two lines, but never makes its row wrap.
+        self._estimate.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+        self._estimate.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self._estimate.setMinimumWidth(1)
         right, whole = QVBoxLayout(), QHBoxLayout(self)
-        self.form.row.groups[1].insertWidget(2, self._estimate, 1, Qt.AlignmentFlag.AlignVCenter)
+        self.form.row.groups[1].insertWidget(2, self._estimate, 1)
         for button in self._studies:
             button.setMinimumWidth(button.fontMetrics().horizontalAdvance(button.text()) + 12)
         right.addWidget(WrappingRow((self.test_all, self.test_chosen), self._studies, apart=True))
@@ -237,4 +239,5 @@ class TestingTab(QWidget):
             )
         except ValueError:
             text, selected = _("All ≈ {all:,} s"), 0
-        self._estimate.setText(text.format(all=seconds(choose()), selected=selected))
+        parts = text.format(all=seconds(choose()), selected=selected).split(" · ")
+        self._estimate.setText(" · ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,6 +46,7 @@ _ICON = Path(__file__).parents[1] / "resources/icons/sv-gui.svg"
 _SIZE = QSize(1320, 880)
 # Room for a title bar and borders, whose size is known only once the window is on the screen.
 _FRAME = QSize(16, 48)
+_WIDEST_TITLE = 160
 
 
 class MainWindow(QWidget):
@@ -238,6 +240,9 @@ class MainWindow(QWidget):
 
     def _current_record(self) -> Record | None:
         page = self.tabs.currentWidget()
+        # There it would seem to mean the selected row, which has a button of its own.
+        if page is self.records:
+            return None
         return page.record if isinstance(page, RecordTab) else self.last_record
 
     def _update_export(self) -> None:
@@ -268,8 +273,15 @@ class MainWindow(QWidget):
         elif isinstance(opened, Exception):
             self.banner.tell(str(opened))
         else:
-            self.opened[page := RecordTab(*opened)] = path
-            self.tabs.setCurrentIndex(self.tabs.addTab(page, path.name.replace("&", "&&")))
+            self._show_record(RecordTab(*opened), path)
+
+    def _show_record(self, page: RecordTab, path: Path) -> None:
+        for earlier in [other for other, its_path in self.opened.items() if its_path == path]:
+            self.close_tab(self.tabs.indexOf(earlier))
+        self.opened[page] = path
+        title = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideRight, _WIDEST_TITLE)
+        self.tabs.setCurrentIndex(self.tabs.addTab(page, title.replace("&", "&&")))
+        self.tabs.setTabToolTip(self.tabs.currentIndex(), f"<p>{escape(str(path))}</p>")
 
     def _export_current(self) -> None:
         if record := self._current_record():

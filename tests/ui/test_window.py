@@ -98,6 +98,10 @@ def test_an_opened_record_is_verified_stays_text_and_turns_no_device_green(start
     card = window.tabs.currentWidget().devices.cards["cpu"]
     assert card.status.text() == "✓ Verified" and card.name.textFormat().name == "PlainText"
     assert "Verified" not in window.testing.devices.cards["cpu"].status.text()
+    first = window.tabs.currentWidget()
+    window.open_records([path])
+    wait_until(lambda: first not in window.opened)
+    assert window.tabs.count() == 6
     path.write_bytes(path.read_bytes()[:-200])
     window.open_records([path])
     wait_until(lambda: "truncated" in window.banner.message.text())

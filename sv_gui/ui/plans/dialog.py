@@ -179,9 +179,11 @@ class PlanDialog(QDialog):
             return
         self._opened, self._path = plan, path
         self.banner.hide()
-        self.source.removeItem(len(self._sources))
-        self.source.addItem(_("The choices in {file}").format(file=path.name))
-        self.source.setCurrentIndex(self.source.count() - 1)
+        if self.source.count() == (place := len(self._sources)):
+            self.source.addItem("")
+        self.source.setItemText(place, _("The choices in {file}").format(file=path.name))
+        self.source.setCurrentIndex(place)
+        self._show_summary()
         for row in list(self.rows):
             self._remove(row)
         for expected in plan.expectations:
