@@ -148,7 +148,7 @@ class MainWindow(QWidget):
         driver.finished.connect(self._on_finished)
         driver.recovered.connect(self._on_recovered)
         driver.failed.connect(self.banner.tell)
-        driver.machine_changed.connect(self._name_machine)
+        driver.machine_changed.connect(self._on_machine_changed)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._painted:
@@ -199,7 +199,9 @@ class MainWindow(QWidget):
         self.plans.activateWindow()
         return self.plans
 
-    def _name_machine(self) -> None:
+    def _on_machine_changed(self) -> None:
+        self.last_record = None
+        self._update_export()
         self.setWindowTitle(f"SV GUI – {self.driver.host}" if self.driver.host else "SV GUI")
 
     def _show_why(self, device_id: str) -> None:
