@@ -19,8 +19,6 @@ _JOINS = [re.compile(join) for join in (r"(?<=[.?])\s+", "; ", ": ", ", | · ")]
 _BRACKETS = "{0} ({1})"
 # Past these it is a log or a dump, and no message of ours.
 _MOST_WORDS, _MOST_JOINS = 120, 20
-# Fewer letters, as in "{0} for {1}", could also stand in someone else's sentence.
-_DISTINCTIVE_LETTERS = 12
 
 
 class _Pattern(NamedTuple):
@@ -29,6 +27,12 @@ class _Pattern(NamedTuple):
     names: list[str]
     letters: int
     told: str
+
+    @property
+    def is_distinctive(self) -> bool:
+        """Unlike "{0} for {1}", which could also stand in someone else's sentence."""
+        is_sentence = self.literals[0][:1].isupper() or self.literals[-1].endswith(".")
+        return self.letters >= (5 if is_sentence else 12)
 
 
 class _Reading(NamedTuple):
@@ -88,7 +92,7 @@ class Phrasebook:
             for pattern in self._patterns.get(word, ()):
                 if fields := _fields(text, pattern.literals):
                     found = [self._best(field) for field in fields]
-                    if pattern.letters >= _DISTINCTIVE_LETTERS or not word or all(map(_is_value, fields, found)):
+                    if not word or pattern.is_distinctive or _are_values(fields, found):
                         letters = pattern.letters + sum(reading.letters for reading in found)
                         yield _Reading(letters, _filled(pattern, found))
 
@@ -97,9 +101,13 @@ def _is_prose(line: str) -> bool:
     return len(_WORD.findall(line)) <= _MOST_WORDS and sum(len(join.findall(line)) for join in _JOINS) <= _MOST_JOINS
 
 
-def _is_value(field: str, reading: _Reading) -> bool:
-    """A name, a quantity, or mostly words of ours."""
-    return " " not in field or any(map(str.isdigit, field)) or 2 * reading.letters >= _letters(field)
+def _are_values(fields: list[str], readings: list[_Reading]) -> bool:
+    """Whether each is one word, or has a number or mostly words of ours; and not all are mere words."""
+    ours = [
+        any(map(str.isdigit, field)) or 2 * reading.letters >= _letters(field)
+        for field, reading in zip(fields, readings, strict=True)
+    ]
+    return any(ours) and all(known or " " not in field for field, known in zip(fields, ours, strict=True))
 
 
 def _filled(pattern: _Pattern, fields: list[_Reading]) -> str:

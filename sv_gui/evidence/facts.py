@@ -42,7 +42,7 @@ class Witness(Struct, frozen=True, kw_only=True):
 
 class UnitEvidence(Struct, frozen=True, kw_only=True):
     unit: Unit = Unit.UNKNOWN
-    name: str = "unknown"
+    name: str = N_("unknown")
     basis: Literal["counter", "kernel_name", "inferred", "none"] = "none"
     detail: str = N_("nothing shows which unit ran")
     # Device-wide hardware counters, in percent of the time.

@@ -20,6 +20,7 @@ _PROSE = {
     "Identifiers": ("unknown",),
     "Method": ("call", "recipe", "arithmetic", "emulation"),
     "Obstacle": ("cause", "fix"),
+    "PrecisionCheck": ("observed_format",),
     "Result": ("reason", "timing_reason"),
     "RuntimeReport": ("error",),
     "Search": ("notes",),

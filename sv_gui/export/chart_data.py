@@ -18,8 +18,8 @@ from sv_gui.evidence.vocabulary import Clock, Phase
 from sv_gui.export.tables import case_title, operation_text
 from sv_gui.language import N_, _, ngettext
 
-# Okabe and Ito's colours, which colour-blind people tell apart, less the green that means verified.
-COLOURS = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#8800FF", "#AAAA77", "#775544")
+# After Okabe and Ito: colour-blind people tell them apart, on light and dark. Green is kept for verified.
+COLOURS = ("#0A7FC8", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#8800FF", "#AAAA77", "#775544")
 THROTTLED, WRONG, WARM_UP = "#E69F00", "#D62728", "#a0a8b0"
 SOAK_PANELS: tuple[tuple[str, Sensor | None, Callable[[float], str] | None], ...] = (
     (N_("Rate"), None, None),

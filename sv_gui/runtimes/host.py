@@ -94,4 +94,4 @@ class HostPlaced(Placed):
             why = N_(f"{self.case.runtime} has no {self.case.dtype} path to AMX")
         else:
             return UnitEvidence(detail=N_("the library does not say which unit it used"))
-        return UnitEvidence(unit=Unit.GENERAL, name="CPU cores", basis="inferred", detail=why)
+        return UnitEvidence(unit=Unit.GENERAL, name=N_("CPU cores"), basis="inferred", detail=why)

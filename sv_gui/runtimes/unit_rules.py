@@ -22,7 +22,7 @@ _TORCH_GENERAL = re.compile(r"at::native::.*(?:elementwise_kernel|reduce_kernel)
 _COUNTER_ACTIVE = 0.5
 # Of the time that the multiprocessors were busy.
 _TENSOR_SHARE = 0.02
-_NVIDIA_NAMES = {Unit.MATRIX: "Tensor Cores", Unit.GENERAL: "CUDA cores"}
+_NVIDIA_NAMES = {Unit.MATRIX: "Tensor Cores", Unit.GENERAL: N_("CUDA cores")}
 _AMD_NAMES = {Unit.MATRIX: N_("Matrix cores (MFMA or WMMA)"), Unit.GENERAL: N_("Vector units")}
 
 
@@ -90,7 +90,7 @@ def unit_from_tiles(looks: tuple[int, int] | None) -> UnitEvidence | None:
     if looks is None:
         return None
     detail = N_(f"the processor's tile registers were in use at {looks[0]} of {looks[1]} looks during the call")
-    unit, name = (Unit.MATRIX, "AMX") if looks[0] else (Unit.GENERAL, "CPU cores")
+    unit, name = (Unit.MATRIX, "AMX") if looks[0] else (Unit.GENERAL, N_("CPU cores"))
     return UnitEvidence(unit=unit, name=name, basis="counter", detail=detail)
 
 

@@ -151,7 +151,7 @@ class WgpuPlaced(QueuedPlaced):
             output_on_device=is_software(info) == self.on_cpu,
             kernels=self._stamped(run) if traces else (),
         )
-        name, why = "CPU cores" if self.on_cpu else N_("Shader cores"), N_("our shader has no matrix instruction")
+        name, why = N_("CPU cores") if self.on_cpu else N_("Shader cores"), N_("our shader has no matrix instruction")
         return witness, UnitEvidence(unit=Unit.GENERAL, name=name, basis="inferred", detail=why)
 
     def _stamped(self, run: Callable[[], None]) -> tuple[Kernel, ...]:

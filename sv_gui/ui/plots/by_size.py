@@ -8,7 +8,7 @@ import pyqtgraph as pg
 
 from sv_gui.export.chart_data import COLOURS, Line, log_ticks, size_ticks
 from sv_gui.export.drawing import RULE
-from sv_gui.ui.plots.canvas import Canvas
+from sv_gui.ui.plots.canvas import Canvas, series_pen
 
 _SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆"}
 
@@ -18,7 +18,7 @@ class BySizePlot(Canvas):
         super().__init__(str, str)
         # Items are reused: making and dropping them is most of pyqtgraph's cost.
         self.curves: list[pg.PlotDataItem] = []
-        self._intervals = pg.PlotCurveItem(pen=RULE, connect="pairs")
+        self._intervals = pg.PlotCurveItem(pen=series_pen(RULE), connect="pairs")
         self.plot.addItem(self._intervals)
 
     def show_lines(self, title: str, lines: Sequence[Line], text: Callable[[float], str]) -> None:
@@ -30,7 +30,7 @@ class BySizePlot(Canvas):
             )
             if index == len(self.curves):
                 style = {"symbol": symbol, "symbolSize": 7, "symbolBrush": colour, "symbolPen": None}
-                self.curves.append(self.plot.plot(pen=pg.mkPen(colour, width=2), antialias=True, **style))
+                self.curves.append(self.plot.plot(pen=series_pen(colour, 2), antialias=True, **style))
             self.curves[index].setData(np.log10([p.x for p in line.points]), np.log10([p.y for p in line.points]))
             legend.append((_SYMBOLS[symbol], colour, line.name))
         for unused in self.curves[len(lines) :]:

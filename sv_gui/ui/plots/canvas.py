@@ -5,7 +5,7 @@ from html import escape
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QPalette, QResizeEvent
+from PySide6.QtGui import QColor, QGuiApplication, QPalette, QPen, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from sv_gui.language import _
@@ -23,6 +23,12 @@ def legend_text(entries: Sequence[tuple[str, str, str]]) -> str:
         for mark, colour, name in entries
     ]
     return f"<p>{' &nbsp; '.join(keys)}&nbsp;</p>"
+
+
+def series_pen(colour: str, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    """pyqtgraph counts a pen's width in the screen's own pixels, which at 200% leaves a hairline."""
+    pen: QPen = pg.mkPen(colour, width=width * QGuiApplication.primaryScreen().devicePixelRatio(), style=style)
+    return pen
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from sv_gui.evidence.quantities import duration, whole
 from sv_gui.export.chart_data import COLOURS, WARM_UP, Trace
 from sv_gui.language import _
-from sv_gui.ui.plots.canvas import Canvas
+from sv_gui.ui.plots.canvas import Canvas, series_pen
 
 _SAMPLES, _MEDIAN, _P99 = COLOURS[:3]
 # More points than this are drawn as each column's fastest and slowest sample.
@@ -18,7 +18,7 @@ class _Marked(Canvas):
     """With a line each for the median and the p99."""
 
     def add_marks(self, angle: int) -> None:
-        pens = [pg.mkPen(colour, style=Qt.PenStyle.DashLine) for colour in (_MEDIAN, _P99)]
+        pens = [series_pen(colour, style=Qt.PenStyle.DashLine) for colour in (_MEDIAN, _P99)]
         self._median, self._p99 = (pg.InfiniteLine(angle=angle, pen=pen) for pen in pens)
         self.plot.addItem(self._median)
         self.plot.addItem(self._p99)
@@ -42,7 +42,7 @@ class LatencyPlot(_Marked):
         super().__init__(lambda sample: whole(sample) if sample == int(sample) else "", duration, _("sample"))
         self.warm_up = pg.LinearRegionItem(movable=False, brush=WARM_UP + "40", pen=pg.mkPen(None))
         self.curve, self._dots = (
-            pg.PlotCurveItem(pen=_SAMPLES),
+            pg.PlotCurveItem(pen=series_pen(_SAMPLES)),
             pg.ScatterPlotItem(size=5, pen=None, brush=_SAMPLES),
         )
         for item in (self.warm_up, self.curve, self._dots):

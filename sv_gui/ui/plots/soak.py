@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QWidget
 from sv_gui.export.chart_data import COLOURS, SOAK_PANELS, THROTTLED, WRONG, SoakRun, soak_panels
 from sv_gui.export.svg import round_steps
 from sv_gui.language import _
-from sv_gui.ui.plots.canvas import Canvas, legend_text
+from sv_gui.ui.plots.canvas import Canvas, legend_text, series_pen
 from sv_gui.ui.plots.save_button import SavePlotButton
 
 
@@ -69,7 +69,7 @@ class SoakPlot(QWidget):
                 unknown.append(("", THROTTLED, _("{quantity}: no sensor").format(quantity=title)))
                 continue
             while len(panel.curves) < len(lines):
-                panel.curves.append(pg.PlotCurveItem(pen=COLOURS[len(panel.curves) % len(COLOURS)]))
+                panel.curves.append(pg.PlotCurveItem(pen=series_pen(COLOURS[len(panel.curves) % len(COLOURS)], 2)))
                 panel.plot.addItem(panel.curves[-1])
             for index, curve in enumerate(panel.curves):
                 points = lines[index].points if index < len(lines) else []
