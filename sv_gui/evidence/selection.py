@@ -21,7 +21,7 @@ class Spent(Struct, kw_only=True, omit_defaults=True, gc=False):
     request_ns: int = 0
     # Compiling a call for a new shape, or mapping a larger buffer.
     prepare_ns: int = 0
-    # Between the caller's arrays and the transfer buffer.
+    # Between the caller's arrays and the transfer buffer, less what the upload overlapped.
     copy_in_ns: int = 0
     upload_ns: int = 0
     compute_ns: int = 0

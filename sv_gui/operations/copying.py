@@ -18,6 +18,7 @@ COPY_THREADS = max(1, min(MAX_THREADS, _USABLE_CPUS // 2))
 _BYTES_A_THREAD = 2**19
 # Threads wake at different times, and the early ones take more of the pieces.
 _PIECES_A_THREAD = 3
+_LARGEST_PIECE_BYTES = 2**21
 Pairs = Sequence[tuple[Array, Array]]
 
 
@@ -43,38 +44,53 @@ def _helper(_number: int) -> "queue.SimpleQueue[Callable[[], None]]":
     return jobs
 
 
-def _pieces(pairs: Pairs, count: int) -> Iterator[tuple[Array, Array, slice]]:
-    total = sum([target.nbytes for target, _ in pairs])
+def _pieces(pairs: Pairs, threads: int) -> Iterator[tuple[Array, Array, slice, int]]:
+    """Each with the number of bytes that are in place once it and those before it are."""
+    total, before = sum([target.nbytes for target, _ in pairs]), 0
+    count = max(threads * _PIECES_A_THREAD, total // _LARGEST_PIECE_BYTES)
     for target, source in pairs:
         if is_flipped(target):
             target, source = target.mT, source.mT
         share = max(1, count * target.nbytes // total)
         axis = next((axis for axis, length in enumerate(target.shape) if length >= share), 0)
         target, source = target.swapaxes(0, axis), source.swapaxes(0, axis)
-        step = -(-len(target) // share)
-        yield from ((target, source, slice(start, start + step)) for start in range(0, len(target), step))
+        step, row_bytes = -(-len(target) // share), 0 if axis else target.nbytes // len(target)
+        for start in range(0, len(target), step):
+            yield target, source, slice(start, start + step), before + row_bytes * min(len(target), start + step)
+        before += target.nbytes
 
 
 class Copying:
-    """Goes on in the background. The thread that ends the last piece calls `then`."""
+    """Goes on in the background. `tell` hears how many leading bytes are in place, and then None."""
 
-    def __init__(self, pairs: Pairs, helpers: int, threads: int, then: Callable[[], None] = lambda: None) -> None:
-        pieces = list(_pieces(pairs, threads * _PIECES_A_THREAD))
-        self._waiting, self._unfinished, self._then = iter(pieces), list(range(len(pieces))), then
+    def __init__(
+        self, pairs: Pairs, helpers: int, threads: int, tell: Callable[[int | None], None] = lambda _: None
+    ) -> None:
+        pieces = list(_pieces(pairs, threads))
+        self._waiting, self._tell = enumerate(pieces), tell
+        self._reaches: list[int | None] = [*(piece[3] for piece in pieces[:-1]), None]
+        self._done, self._leading, self._guard = set[int](), 0, threading.Lock()
         self._ended, self.ended_ns = threading.Lock(), 0
         self._ended.acquire()
         for number in range(helpers):
             _helper(number).put(self._drain)
 
     def _drain(self) -> None:
-        for target, source, part in self._waiting:
+        for number, (target, source, part, _) in self._waiting:
             try:
                 np.copyto(target[part], source[part])
             finally:
-                if self._unfinished.pop() == 0:
-                    self.ended_ns = time.perf_counter_ns()
-                    self._then()
-                    self._ended.release()
+                self._finished(number)
+
+    def _finished(self, number: int) -> None:
+        with self._guard:
+            self._done.add(number)
+            while self._leading in self._done:
+                self._tell(self._reaches[self._leading])
+                self._leading += 1
+            if self._leading == len(self._reaches):
+                self.ended_ns = time.perf_counter_ns()
+                self._ended.release()
 
     def finish(self) -> None:
         self._drain()

@@ -1,8 +1,9 @@
 """A mark, a request's operands and its output, one after another in a transfer buffer."""
 
 import math
+import time
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,6 +18,7 @@ _ALIGNMENT = 1024
 _SMALLEST_BUFFER_BYTES = 2**24
 # The system allocator reuses smaller blocks by itself.
 _RECYCLED_FROM_BYTES = 2**20
+_WHOLE, _REQUESTS, _POLL_S = 2**40, 2**22, 1e-6
 
 
 def _padded_bytes(tensor: Tensor) -> int:
@@ -41,9 +43,20 @@ def views(buffer: Array, problem: Problem, flipped: Sequence[bool]) -> list[Arra
     return found
 
 
-def ready_mark(buffer: Array) -> memoryview:
-    """Holds the number of the latest request whose operands are all in place."""
-    return buffer.data[:8].cast("q")
+class Mark:
+    """Tells a worker how much of one request's operands is in the buffer. One word, so never read half-written."""
+
+    def __init__(self, buffer: Array, request: int) -> None:
+        self._word, self._base = buffer.data[:8].cast("q"), request % _REQUESTS * _WHOLE
+
+    def tell(self, leading_bytes: int | None) -> None:
+        self._word[0] = self._base + (_WHOLE - 1 if leading_bytes is None else leading_bytes)
+
+    def arrivals(self) -> Iterator[int]:
+        """How many leading bytes are in place, again and again until all are."""
+        while (leading_bytes := self._word[0] - self._base) != _WHOLE - 1:
+            yield leading_bytes if 0 <= leading_bytes < _WHOLE else 0
+            time.sleep(_POLL_S)
 
 
 class Outputs:

@@ -35,7 +35,7 @@ class Serve(Message, frozen=True):
     expected_s: float
     # None has the worker draw the operands and check the answer, as it must on another machine.
     memory: Address | None = None
-    # The operands may still be on their way: they are there once the buffer's mark has this number.
+    # The operands may still be on their way: the buffer's mark follows them under this number.
     number: int = 0
 
 

@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,11 +31,12 @@ class Service(ABC):
     def use(self, buffer: Array | None) -> None:  # noqa: B027
         """Requests lie in this buffer from now on; None gives the last one up."""
 
-    def serve_when(
-        self, ready: Callable[[], None], problem: Problem, operands: Sequence[Array], output: Array, weights: int | None
+    def serve_arriving(
+        self, arrivals: Iterable[int], problem: Problem, operands: Sequence[Array], output: Array, weights: int | None
     ) -> Spent:
-        """The operands may be read once `ready` has returned."""
-        ready()
+        """`arrivals` gives how many of the operands' leading bytes are in place, and ends when all are."""
+        for _ in arrivals:
+            pass
         return self.serve(problem, operands, output, weights)
 
     @abstractmethod

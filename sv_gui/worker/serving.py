@@ -14,7 +14,7 @@ from sv_gui.operations.chunks import Array
 from sv_gui.operations.copying import copy_all, is_flipped
 from sv_gui.operations.problem import Problem
 from sv_gui.operations.problems import problem_for
-from sv_gui.operations.staging import Outputs, buffer_bytes, ready_mark, views
+from sv_gui.operations.staging import Mark, Outputs, buffer_bytes, views
 from sv_gui.protocol.serving import Drop, Held, Hold, Serve, Served, ServingReply, ServingRequest
 from sv_gui.protocol.shared_memory import Address, attach
 from sv_gui.runtimes.base import Runtime, Unsupported
@@ -24,7 +24,6 @@ from sv_gui.worker.channel import Channel
 
 # A request this long is announced, so that it is not taken for a hang.
 _LONG_S = 1.0
-_POLL_S = 1e-6
 
 
 class _OpenCase:
@@ -62,13 +61,8 @@ class _OpenCase:
         if request.memory != self._address:
             mapping_ns, self._address = self._use(np.frombuffer(attach(request.memory), np.uint8)), request.memory
         *operands, output = views(self._buffer, problem, request.flipped)
-        mark = ready_mark(self._buffer)
-
-        def ready() -> None:
-            while mark[0] != request.number:
-                time.sleep(_POLL_S)
-
-        spent = self.service.serve_when(ready, problem, operands, output, request.weights)
+        arrivals = Mark(self._buffer, request.number).arrivals()
+        spent = self.service.serve_arriving(arrivals, problem, operands, output, request.weights)
         spent.prepare_ns += mapping_ns
         return Served(spent)
 

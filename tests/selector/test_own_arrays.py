@@ -274,6 +274,11 @@ def test_a_gpu_gives_the_answers_and_declines_shapes_that_it_lacks(lab, gpu, dty
             a, b = layout(whole(200, 96, dtype=storage)), layout(whole(96, 136, dtype=storage))
             for operand in (b, *[selector.keep(b)] * 2):
                 np.testing.assert_array_equal(selector(a, operand, to=gpu.id), a.astype(wide) @ b, strict=True)
+        for seed, layout in enumerate(LAYOUTS.values()):
+            # Large enough to be uploaded while it is still being copied.
+            a, b = (layout(whole(*shape, dtype=storage, seed=seed)) for shape in ((40_000, 400), (400, 2_008)))
+            exact = a.astype(np.float32) @ b.astype(np.float32)
+            assert np.array_equal(selector(a, b, to=gpu.id), exact)
         if dtype == "int8":
             with pytest.raises(Refused, match="multiple"):
                 selector(a[:, :5], b[:5], to=gpu.id)

@@ -121,3 +121,11 @@ def test_a_gpu_answers_checked_requests(lab, gpu, op, dtype):
     run = sv_gui.select(lab=lab, op=op, dtype=dtype, device=gpu.id, requests=40)
     assert run.ok, run.shortfalls
     assert {decision.chosen for decision in selection_of(run).decisions} == {f"{gpu.id}/torch"}
+
+
+def test_a_passing_disturbance_does_not_end_or_spoil_a_calibration(plant):
+    disturbed = "if len(out) == 64 and len(pauses) < 3: pauses.append(time.sleep(0.5))"
+    plant(beneath_matmul(disturbed) + "pauses = []", worker="simulated")
+    with Lab(simulated=["sound"]) as lab:
+        (place,) = selection_of(sv_gui.select(lab=lab, runtime="simulated", device="sim0", requests=0)).destinations
+    assert not [sample for point in place.points for sample in point.samples if sample.compute_ns >= 5e8]

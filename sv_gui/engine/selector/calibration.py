@@ -1,5 +1,6 @@
 """Times whole requests at one destination, from small sizes up to those that take too long."""
 
+import math
 import threading
 import time
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from contextlib import suppress
 from sv_gui.engine.process import STOPPED, WorkerLost
 from sv_gui.engine.selector.lanes import Declined, Lane, Weights
 from sv_gui.engine.selector.made_up import MadeUp
+from sv_gui.engine.selector.set_up import SPIN_NS
 from sv_gui.evidence.case import Shape
 from sv_gui.evidence.selection import Point, Spent
 from sv_gui.evidence.vocabulary import Outcome
@@ -21,6 +23,8 @@ _FEWEST_SAMPLES, _MOST_SAMPLES = 2, 15
 # By then the rate has levelled off, and larger sizes follow in proportion.
 _LONGEST_REQUEST_NS = 60_000_000
 _THIN_ROWS = 32
+# A size that takes this much longer than the one before lets one expect is timed again.
+_SURPRISE, _SURPRISE_SLACK_NS, _MOST_TRIES = 2, 500_000, 3
 
 
 class Calibrator:
@@ -46,14 +50,18 @@ class Calibrator:
     def points(self) -> list[Point]:
         """It leaves out the sizes that the destination declines, and raises Declined if that is all of them."""
         found: list[Point] = []
+        if self._lane.path == "in_process":
+            # The worker that has just verified NumPy has threads of its own, which are still spinning.
+            self._stop.wait(SPIN_NS / 1e9)
         # In the caller's own process nothing is sent, so there is nothing to keep.
         ways = (False, True) if self._signature.takes_weights and self._lane.path != "in_process" else (False,)
         for side in SIDES:
             shape = self._signature.from_side(side)
-            if found and self._expected_ns(found[-1], shape) > _LONGEST_REQUEST_NS:
+            expected_ns = self._expected_ns(found[-1], shape) if found else math.inf
+            if found and expected_ns > _LONGEST_REQUEST_NS:
                 break
             try:
-                found += [self._point(shape, side, kept) for kept in ways]
+                found += [self._undisturbed_point(shape, side, kept, expected_ns) for kept in ways]
             except Declined:
                 if side == SIDES[-1] and not found:
                     raise
@@ -65,9 +73,17 @@ class Calibrator:
 
     def _expected_ns(self, before: Point, shape: Shape) -> float:
         old, new = self._load(before.shape), self._load(shape)
-        best = min(before.samples, key=lambda sample: sample.request_ns)
+        best = _best(before)
         moving_ns = (best.request_ns - best.compute_ns) * new.input_bytes / old.input_bytes
         return moving_ns + best.compute_ns * new.work / old.work
+
+    def _undisturbed_point(self, shape: Shape, side: int, kept: bool, expected_ns: float) -> Point:
+        """A destination that seems slow is never chosen, and so would never show that it was only disturbed."""
+        tries = [self._point(shape, side, kept)]
+        while _best(tries[-1]).request_ns > _SURPRISE * expected_ns + _SURPRISE_SLACK_NS and len(tries) < _MOST_TRIES:
+            self._stop.wait(SPIN_NS / 1e9)
+            tries.append(self._point(shape, side, kept))
+        return min(tries, key=lambda point: _best(point).request_ns)
 
     def _point(self, shape: Shape, side: int | None, kept: bool) -> Point:
         weights = Weights(()) if kept else None
@@ -77,6 +93,10 @@ class Calibrator:
         while _wants_more(samples):
             samples.append(self.request(shape, weights, checked=False))
         return Point(shape=shape, side=side, kept=kept, first=first, samples=tuple(samples))
+
+
+def _best(point: Point) -> Spent:
+    return min(point.samples, key=lambda sample: sample.request_ns)
 
 
 def _wants_more(samples: Sequence[Spent]) -> bool:

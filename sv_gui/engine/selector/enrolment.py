@@ -91,6 +91,8 @@ class Enrolment:
                 self._enrol(device, route, later=len(routes) - done - 1)
                 self.dispatcher.calibration_ns = time.perf_counter_ns() - started
                 self.announce()
+        # Calibration says nothing of whether the caller's own requests will need an accelerator.
+        self._staging.feeding_until_ns = 0
         self.announce()
 
     def _refuse_device(self, name: str, planned: Planned) -> None:

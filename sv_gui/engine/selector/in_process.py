@@ -15,6 +15,8 @@ from sv_gui.operations.signatures import SIGNATURES
 
 # A BLAS does less than this on one thread.
 _THREADED_WORK = 2**19
+# From here on, half of the threads would lose more than the copies gain.
+_LONG_WORK = 2**32
 # Half of the threads take from one to two times as long.
 _SLOWING = 1.5
 
@@ -32,7 +34,7 @@ class InProcessLane(Lane):
         return self._threads or max((library.num_threads for library in self._libraries), default=None)
 
     def _gives_way(self, work: int, now_ns: int) -> bool:
-        return now_ns < self._staging.feeding_until_ns and work > _THREADED_WORK and not self._threads
+        return now_ns < self._staging.feeding_until_ns and _THREADED_WORK < work < _LONG_WORK and not self._threads
 
     def slowing(self, load: Load, now_ns: int) -> float:
         return _SLOWING if self._libraries and self._gives_way(load.work, now_ns) else 1.0

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 # After a call, OpenBLAS's threads spin for 2^28 cycles, and other libraries' for less.
-_SPIN_NS = 120_000_000
+SPIN_NS = 120_000_000
 # A shorter call has stayed on one thread.
 _THREADED_FROM_NS = 20_000
 _MAX_ACCOUNTS = 4096
@@ -21,7 +21,7 @@ class Cores:
     def take(self, name: str, compute_ns: int, now_ns: int) -> bool:
         """Whether the call was long enough to have taken them."""
         if threaded := compute_ns > _THREADED_FROM_NS:
-            self._holder, self._until_ns = name, now_ns + _SPIN_NS
+            self._holder, self._until_ns = name, now_ns + SPIN_NS
         return threaded
 
 

@@ -7,7 +7,6 @@ import weakref
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 
 from msgspec import structs
 
@@ -20,13 +19,13 @@ from sv_gui.operations.chunks import Array
 from sv_gui.operations.copying import Copying, copy_all, is_flipped, threads_for
 from sv_gui.operations.load import Load
 from sv_gui.operations.problems import problem_for
-from sv_gui.operations.staging import buffer_bytes, ready_mark, views
+from sv_gui.operations.staging import Mark, buffer_bytes, views
 from sv_gui.protocol.messages import Open, Opened
 from sv_gui.protocol.serving import PREPARED_SHAPES, Drop, Held, Hold, Serve, Served
 
 # For this long after an accelerator was fed, NumPy leaves half of the cores to the copies. Its idle threads spin,
 # and on all cores they would make each copy three times slower.
-_FEEDING_NS = 10**9
+_FEEDING_NS = 30 * 10**9
 # A longer copy could outlast the patience with a worker that waits for it.
 _OVERLAPPED_BYTES = 2**30
 
@@ -116,14 +115,14 @@ class SharedMemoryLane(WorkerLane):
         flipped, started = list(map(is_flipped, sent)), time.perf_counter_ns()
         *staged, landing = views(buffer, problem, flipped)
         staging.requests += 1
-        pairs, mark = list(zip(staged, sent, strict=True)), partial(ready_mark(buffer).__setitem__, 0, staging.requests)
+        pairs, mark = list(zip(staged, sent, strict=True)), Mark(buffer, staging.requests)
         copying = None
         if (threads := threads_for(pairs)) > 1 and load.input_bytes < _OVERLAPPED_BYTES:
             # The worker wakes and gets ready meanwhile.
-            copying = Copying(pairs, threads, threads, mark)
+            copying = Copying(pairs, threads, threads, mark.tell)
         else:
             copy_all(pairs)
-            mark()
+            mark.tell(None)
         copied = time.perf_counter_ns()
         try:
             request = self._request(load, flipped, weights, expected_ns)
@@ -139,7 +138,7 @@ class SharedMemoryLane(WorkerLane):
         ended = time.perf_counter_ns()
         if copying and self.case.threads is None:
             staging.feeding_until_ns = ended + _FEEDING_NS
-        spent.copy_in_ns += (copying.ended_ns if copying else copied) - started
+        spent.copy_in_ns = max(0, spent.copy_in_ns + (copying.ended_ns if copying else copied) - started)
         spent.copy_out_ns += ended - answered
         return output, spent
 

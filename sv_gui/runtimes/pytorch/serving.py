@@ -1,7 +1,7 @@
 """torch reads requests where they lie, and needs no preparing for a new shape."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import torch
@@ -15,6 +15,8 @@ from sv_gui.operations.problem import Problem
 from sv_gui.runtimes.pytorch.calls import as_tensor, build_call, set_precision
 from sv_gui.runtimes.pytorch.pinned import pin, unpin
 from sv_gui.runtimes.serving import Service
+
+_SMALLEST_UPLOAD_BYTES, _MOST_EARLY_UPLOADS = 2**21, 16
 
 
 class _TorchService(Service):
@@ -54,7 +56,8 @@ class GpuService(_TorchService):
     def __init__(self, handle: str, case: Case) -> None:
         super().__init__(case)
         self._device = torch.device(handle)
-        self._marks = [torch.cuda.Event(enable_timing=True) for _ in range(4)]
+        self._stream = torch.cuda.Stream(self._device)
+        self._marks, self._early_marks = _events(4), [_events(2) for _ in range(_MOST_EARLY_UPLOADS)]
         self._buffer: Array | None = None
 
     def use(self, buffer: Array | None) -> None:
@@ -62,41 +65,59 @@ class GpuService(_TorchService):
         torch.cuda.set_device(self._device)
         if self._buffer is not None:
             unpin(self._buffer)
-        self._buffer, self._twin = None, torch.empty(0)
+        self._buffer, self._twin, self._pinned = None, torch.empty(0), torch.empty(0)
         torch.cuda.empty_cache()
         if buffer is not None:
             self._twin = torch.empty(buffer.size, dtype=torch.uint8, device=self._device)
             pin(buffer)
-            self._buffer = buffer
+            self._buffer, self._pinned = buffer, torch.from_numpy(buffer)
+
+    def _offset(self, array: Array) -> int:
+        return int(array.ctypes.data - self._pinned.data_ptr())
 
     def _on_device(self, array: Array, tensor: Tensor) -> Tensor:
-        assert self._buffer is not None
-        start = (array.ctypes.data - self._buffer.ctypes.data) // array.itemsize
+        start = self._offset(array) // array.itemsize
         return self._twin.view(tensor.dtype).as_strided(tensor.shape, tensor.stride(), start)
 
     def serve(self, problem: Problem, operands: Sequence[Array], output: Array, weights: int | None) -> Spent:
-        return self.serve_when(lambda: None, problem, operands, output, weights)
+        return self.serve_arriving((), problem, operands, output, weights)
 
-    def serve_when(
-        self, ready: Callable[[], None], problem: Problem, operands: Sequence[Array], output: Array, weights: int | None
+    def _upload(self, start: int, end: int, marks: Sequence[torch.cuda.Event]) -> None:
+        marks[0].record(self._stream)
+        self._twin[start:end].copy_(self._pinned[start:end], non_blocking=True)
+        marks[1].record(self._stream)
+
+    def serve_arriving(
+        self, arrivals: Iterable[int], problem: Problem, operands: Sequence[Array], output: Array, weights: int | None
     ) -> Spent:
+        """Uploads what has arrived while the caller is still copying the rest."""
         torch.cuda.set_device(self._device)
+        torch.cuda.set_stream(self._stream)
         set_precision(self._case.dtype)
-        staged = [as_tensor(operand, problem.form.left) for operand in operands]
         landing = as_tensor(output, problem.output.element)
-        inputs, target = list(map(self._on_device, operands, staged)), self._on_device(output, landing)
-        start, uploaded, computed, retrieved = self._marks
-        stream = torch.cuda.current_stream()
-        ready()
-        start.record(stream)
-        for on_device, on_host in zip(inputs, staged, strict=True):
-            on_device.copy_(on_host, non_blocking=True)
-        inputs = self._with_weights(inputs, weights)
-        uploaded.record(stream)
-        answer = self._compute(problem, inputs, target)
-        computed.record(stream)
+        inputs = [self._on_device(operand, as_tensor(operand, problem.form.left)) for operand in operands]
+        target, first, last = self._on_device(output, landing), self._offset(operands[0]), self._offset(output)
+        least_bytes, sent, early = max(_SMALLEST_UPLOAD_BYTES, (last - first) // _MOST_EARLY_UPLOADS + 1), first, 0
+        for leading_bytes in arrivals:
+            # The padding between operands only makes this fall short of what is there.
+            if first + leading_bytes >= sent + least_bytes:
+                self._upload(sent, sent := first + leading_bytes, self._early_marks[early])
+                early += 1
+        self._upload(sent, last, self._marks)
+        answer = self._compute(problem, self._with_weights(inputs, weights), target)
+        self._marks[2].record(self._stream)
         landing.copy_(answer, non_blocking=True)
-        retrieved.record(stream)
-        retrieved.synchronize()
-        upload, compute, retrieval = (round(a.elapsed_time(b) * 1e6) for a, b in pairwise(self._marks))
-        return Spent(upload_ns=upload, compute_ns=compute, retrieval_ns=retrieval)
+        self._marks[3].record(self._stream)
+        self._marks[3].synchronize()
+        upload, compute, retrieval = (_between_ns(*marks) for marks in pairwise(self._marks))
+        hidden = sum(_between_ns(*marks) for marks in self._early_marks[:early])
+        # The caller adds its whole copy, of which this much went by during the upload.
+        return Spent(copy_in_ns=-hidden, upload_ns=upload + hidden, compute_ns=compute, retrieval_ns=retrieval)
+
+
+def _events(count: int) -> list[torch.cuda.Event]:
+    return [torch.cuda.Event(enable_timing=True) for _ in range(count)]
+
+
+def _between_ns(start: torch.cuda.Event, end: torch.cuda.Event) -> int:
+    return round(float(start.elapsed_time(end)) * 1e6)
