@@ -10,7 +10,9 @@ from sv_gui.evidence.quantities import duration, memory, rate
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.standing import Status, Tone, result_status, was_caught
 from sv_gui.evidence.unit_gains import UnitGain, pairing_title, unit_gains
-from sv_gui.evidence.vocabulary import Clock, Outcome, Timing
+from sv_gui.evidence.vocabulary import Clock, Outcome, Timing, display_name
+from sv_gui.evidence.wording import reworded
+from sv_gui.language import N_, _, retold
 from sv_gui.operations.formats import FORMATS
 from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.protocol.faults import DESCRIPTIONS
@@ -38,7 +40,7 @@ def case_title(result: Result) -> str:
 
 
 def operation_text(result: Result) -> str:
-    return result.operation if result.variant == STOCK else f"{result.operation} ({result.variant})"
+    return result.operation if result.variant == STOCK else f"{result.operation} ({retold(result.variant)})"
 
 
 def rate_text(result: Result) -> str:
@@ -59,35 +61,38 @@ def _error_text(result: Result) -> str:
 
 def _unit_text(result: Result) -> str:
     unit = result.facts.unit
-    if result.operation in DATA_MOVERS:
+    if result.operation in DATA_MOVERS or result.facts.model:
         return NOTHING
-    return unit.name + " (inferred)" * (unit.basis == "inferred") if result.verified else NOTHING
+    text = _("{unit} (inferred)") if unit.basis == "inferred" else "{unit}"
+    return text.format(unit=retold(unit.name)) if result.verified else NOTHING
 
 
 RESULT_COLUMNS: dict[str, Callable[[Result], Cell]] = {
-    "Device": lambda result: result.device,
-    "Runtime": lambda result: result.runtime,
-    "Operation": operation_text,
-    "Size": lambda result: result.size,
-    "Format": lambda result: result.dtype,
-    "Verdict": result_status,
-    "Median": lambda result: _median_text(result, Clock.DEVICE),
-    "Rate": rate_text,
-    "Unit": _unit_text,
-    "Rel. error": _error_text,
-    "Memory": lambda result: memory(result.facts.method.memory_bytes) if result.facts.method else NOTHING,
+    N_("Device"): lambda result: result.device,
+    N_("Runtime"): lambda result: result.runtime,
+    N_("Operation"): operation_text,
+    N_("Size"): lambda result: result.size,
+    N_("Format"): lambda result: result.dtype,
+    N_("Verdict"): result_status,
+    N_("Median"): lambda result: _median_text(result, Clock.DEVICE),
+    N_("Rate"): rate_text,
+    N_("Unit"): _unit_text,
+    N_("Rel. error"): _error_text,
+    N_("Memory"): lambda result: memory(result.facts.method.memory_bytes) if result.facts.method else NOTHING,
 }
 NUMERIC_COLUMNS = frozenset({"Median", "Rate", "Rel. error", "Memory"})
 
 
 def results_note(results: Sequence[Result]) -> str:
     disturbed = any(result.timing is Timing.DISTURBED for result in results)
-    return "* The timing was disturbed by other load, throttling or battery power." * disturbed
+    return _("* The timing was disturbed by other load, throttling or battery power.") * disturbed
 
 
 def results_table(results: Sequence[Result]) -> Table:
     rows = [[cell(result) for cell in RESULT_COLUMNS.values()] for result in results]
-    return Table("Results", list(RESULT_COLUMNS), rows, results_note(results), NUMERIC_COLUMNS)
+    return Table(
+        _("Results"), [*map(_, RESULT_COLUMNS)], rows, results_note(results), frozenset(map(_, NUMERIC_COLUMNS))
+    )
 
 
 def contrast_table(results: Sequence[Result]) -> Table:
@@ -101,20 +106,21 @@ def contrast_table(results: Sequence[Result]) -> Table:
         for result in results
         if (found := contrast_of(result, results))
     ]
-    headings = ["Device", "Case", "CPU", *(CLOCK_TITLES[clock] for clock in WHOLE_CLOCKS)]
-    note = "Against the CPU's fastest verified result at the same size. A gap under 15% is within run-to-run noise."
-    return Table("Does it beat the CPU?", headings, rows, note)
+    headings = [_("Device"), _("Case"), "CPU", *(_(CLOCK_TITLES[clock]) for clock in WHOLE_CLOCKS)]
+    note = _("Against the CPU's fastest verified result at the same size. A gap under 15% is within run-to-run noise.")
+    return Table(_("Does it beat the CPU?"), headings, rows, note)
 
 
 def _grid_cell(results: Sequence[Result]) -> Cell:
     if not results:
-        return "not run"
+        return _("not run")
     if failed := next((result for result in results if result.failed), None):
-        return Status("failed", Tone.BAD, result_status(failed).detail)
+        return Status(_("failed"), Tone.BAD, result_status(failed).detail)
     if verified := [result for result in results if result.verified]:
         best = max(verified, key=lambda result: (not result.emulated, result.rate_per_s or 0))
-        return Status("emulated" if best.emulated else "native", Tone.GOOD, f"{rate_text(best)} at {best.size}")
-    return Status(results[0].outcome.value, result_status(results[0]).tone, results[0].reason)
+        detail = _("{rate} at {size}").format(rate=rate_text(best), size=best.size)
+        return Status(_("emulated") if best.emulated else _("native"), Tone.GOOD, detail)
+    return Status(display_name(results[0].outcome).lower(), result_status(results[0]).tone, retold(results[0].reason))
 
 
 def grid_table(title: str, results: Sequence[Result]) -> Table:
@@ -129,14 +135,14 @@ def grid_table(title: str, results: Sequence[Result]) -> Table:
         for dtype in FORMATS
         if any(result.dtype == dtype for result in tried)
     ]
-    return Table(title, ["Format", *operations], rows, "Native and emulated cells are verified.")
+    return Table(title, [_("Format"), *operations], rows, _("Native and emulated cells are verified."))
 
 
 def _gain_cells(gain: UnitGain) -> list[Cell]:
     if gain.speed_up is None:
-        return [NOTHING, NOTHING, "no speed-up shown", gain.note]
-    speed_up = f"{gain.speed_up:.2f}× ({gain.low:.2f} to {gain.high:.2f})"
-    return [duration(gain.matrix_s), duration(gain.general_s), speed_up, gain.note]
+        return [NOTHING, NOTHING, _("no speed-up shown"), retold(gain.note)]
+    speed_up = _("{ratio:.2f}× ({low:.2f} to {high:.2f})").format(ratio=gain.speed_up, low=gain.low, high=gain.high)
+    return [duration(gain.matrix_s), duration(gain.general_s), speed_up, retold(gain.note)]
 
 
 def units_table(experiment: Experiment, results: Sequence[Result]) -> Table:
@@ -145,21 +151,21 @@ def units_table(experiment: Experiment, results: Sequence[Result]) -> Table:
         for gain in unit_gains(experiment, results)
     ]
     rows += [
-        [result.device, *[NOTHING] * 4, "no speed-up shown", result.reason]
+        [result.device, *[NOTHING] * 4, _("no speed-up shown"), retold(result.reason)]
         for result in results
         if result.variant == MATRIX_UNIT
     ]
-    headings = ["Device", "Comparison", "Size", "Matrix", "General", "Speed-up", "Witnessed"]
-    note = (
-        f"Clock: {CLOCK_TITLES[experiment.clock].lower()}. The speed-up is the median of interleaved runs, with "
-        "their range. Below 1, the general units are faster."
-    )
-    return Table("Matrix unit against general units", headings, rows, note, frozenset({"Matrix", "General"}))
+    headings = [_("Device"), _("Comparison"), _("Size"), _("Matrix"), _("General"), _("Speed-up"), _("Witnessed")]
+    note = _(
+        "Clock: {clock}. The speed-up is the median of interleaved runs, with their range. "
+        "Below 1, the general units are faster."
+    ).format(clock=_(CLOCK_TITLES[experiment.clock]).lower())
+    return Table(_("Matrix unit against general units"), headings, rows, note, frozenset({_("Matrix"), _("General")}))
 
 
 def catch_of(result: Result) -> str:
     """The check that caught an injected fault."""
-    return result.reason.partition(":")[0] if result.outcome.is_wrong else "Clock"
+    return reworded(result).reason.partition(":")[0] if result.outcome.is_wrong else _("Clock")
 
 
 def selftest_table(results: Sequence[Result]) -> Table:
@@ -169,8 +175,11 @@ def selftest_table(results: Sequence[Result]) -> Table:
         caught = [result for result in tried if was_caught(result)]
         missed = [f"{r.device} {r.runtime} {r.dtype}" for r in tried if not was_caught(r)]
         if tried:
-            status = Status(f"{len(caught)} of {len(tried)} caught", Tone.BAD if missed else Tone.GOOD)
-            where = " (on a simulated device)" * all(result.simulated for result in tried)
-            by = f"Missed: {', '.join(missed)}" if missed else ", ".join(dict.fromkeys(map(catch_of, caught))) + where
-            rows.append([fault.value, description, status, by])
-    return Table("Injected faults", ["Fault", "What it does", "Result", "Caught by"], rows)
+            word = _("{caught} of {count} caught").format(caught=len(caught), count=len(tried))
+            by = ", ".join(missed or dict.fromkeys(map(catch_of, caught)))
+            if missed:
+                by = _("Missed: {cases}").format(cases=by)
+            elif all(result.simulated for result in tried):
+                by = _("{checks} (on a simulated device)").format(checks=by)
+            rows.append([fault.value, _(description), Status(word, Tone.BAD if missed else Tone.GOOD), by])
+    return Table(_("Injected faults"), [_("Fault"), _("What it does"), _("Result"), _("Caught by")], rows)

@@ -11,7 +11,7 @@ from sv_gui.protocol.messages import Message
 # In the order of preference.
 MODEL_RUNTIMES = ("torch", "jax")
 HUB_NAME = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
-MAX_TOKENS = 512
+USUAL_TOKENS, MAX_TOKENS = 32, 512
 MAX_PROMPT_TOKENS = 1024
 MAX_PROMPT_CHARACTERS = 8192
 _DOWNLOAD_STEP = re.compile(r"Downloading: ([\d,]+) of ([\d,]+) MB")

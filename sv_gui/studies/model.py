@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +12,7 @@ from msgspec import structs
 
 from sv_gui.engine.bench import Bench
 from sv_gui.engine.choices import Choices, _switch, choose, whole_number
+from sv_gui.engine.lab import Lab
 from sv_gui.engine.plan import NO_RUNTIME, asked_for, matching, refusal, threads_for
 from sv_gui.engine.process import WorkerLost
 from sv_gui.evidence.case import Case
@@ -23,11 +25,20 @@ from sv_gui.language import N_, _
 from sv_gui.protocol.faults import CORRUPTED_LAYER
 from sv_gui.protocol.messages import Done, News, SoFar
 from sv_gui.protocol.model_presets import DEFAULT_PRESET, preset_named
-from sv_gui.protocol.models import HUB_NAME, MAX_PROMPT_CHARACTERS, MAX_TOKENS, MODEL_RUNTIMES, ModelJob, RunModel
+from sv_gui.protocol.models import (
+    HUB_NAME,
+    MAX_PROMPT_CHARACTERS,
+    MAX_TOKENS,
+    MODEL_RUNTIMES,
+    USUAL_TOKENS,
+    ModelJob,
+    Quoted,
+    QuoteModel,
+    RunModel,
+)
 from sv_gui.studies.peak import accelerators_or_cpu
 
 _SHARED = ("device", "runtime", "dtype", "threads", "seed", "contrast")
-USUAL_TOKENS = 32
 _REVISION = re.compile(r"\w[\w.+-]*(/\w[\w.+-]*)*", re.ASCII)
 _MAX_NAME = 4096
 _BLANKS = "\ufeff \t\r\n"
@@ -81,6 +92,17 @@ def model_study(options: dict[str, Any]) -> partial[None]:
     tokens = options.get("tokens")
     tokens = whole_number(N_("The number of tokens"), USUAL_TOKENS if tokens is None else tokens, 2, MAX_TOKENS)
     return partial(_conduct, choices, job_from(options), tokens, _switch("corrupt", options.get("corrupt", False)))
+
+
+def download_bytes(options: dict[str, Any], lab: Lab) -> int:
+    """Asks the hub how much the lab's machine still lacks of a model. Raises ValueError, naming the cause."""
+    try:
+        quoted = lab.ask(None, QuoteModel(job_from(options)), Quoted, threading.Event(), lambda _: None)
+    except WorkerLost as lost:
+        raise ValueError(str(lost)) from lost
+    if quoted.refusal:
+        raise ValueError(quoted.refusal)
+    return quoted.size_bytes
 
 
 def _conduct(choices: Choices, job: ModelJob, tokens: int, corrupt: bool, bench: Bench) -> None:

@@ -249,5 +249,8 @@ class ModelRun:
 
 def _not_here(name: str) -> str:
     if preset := preset_named(name):
-        return N_(f"{name} is not on this machine. Download it (about {preset.size}), or use offline mode.")
-    return N_(f"{name} is not on this machine, and nothing is downloaded unasked. Download it, or give a folder.")
+        return N_(
+            f"{name} is not on this machine. "
+            f"Download it (--download, about {preset.size}), or use random weights (--offline)."
+        )
+    return N_(f"{name} is not on this machine. Download it (--download), or give a folder.")
