@@ -71,6 +71,12 @@ class Destination(Struct, frozen=True, kw_only=True):
     def name(self) -> str:
         return destination_name(self.device, self.runtime)
 
+    def samples_by_side(self, kept: bool) -> dict[int, tuple[Spent, ...]]:
+        """In the caller's own process nothing is sent, so one calibration serves both ways."""
+        sized = [(point.side, point) for point in self.points if point.side]
+        own = [(side, point) for side, point in sized if point.kept == kept]
+        return {side: point.samples for side, point in own or sized}
+
 
 def destination_name(device: str, runtime: str) -> str:
     return f"{device}/{runtime}"

@@ -22,13 +22,6 @@ _CLOCKS: dict[Clock, tuple[str, Callable[[Spent], int]]] = {
 }
 
 
-def _samples(destination: Destination, kept: bool) -> dict[int, Sequence[Spent]]:
-    """By size. In the caller's own process nothing is sent, so one calibration serves both ways."""
-    sized = [(point.side, point) for point in destination.points if point.side]
-    own = [(side, point) for side, point in sized if point.kept == kept]
-    return {side: point.samples for side, point in own or sized}
-
-
 def _label(side: int) -> str:
     return str(side) if side.bit_count() == 1 else ""
 
@@ -42,7 +35,8 @@ def time_lines(selection: Selection, clock: Clock, kept: bool) -> tuple[str, lis
         return Point(side, middle, _label(side), low, high)
 
     lines = [
-        Line(place.name, [point(*found) for found in _samples(place, kept).items()]) for place in selection.destinations
+        Line(place.name, [point(*found) for found in place.samples_by_side(kept).items()])
+        for place in selection.destinations
     ]
     return _(title).format(way=_(WAYS[kept])), lines
 
@@ -55,12 +49,12 @@ def _split(samples: Sequence[Spent]) -> list[float]:
 
 
 def splits_at(selection: Selection, side: int, kept: bool) -> list[tuple[str, list[float]]]:
-    found = ((place.name, _samples(place, kept).get(side)) for place in selection.destinations)
+    found = ((place.name, place.samples_by_side(kept).get(side)) for place in selection.destinations)
     return [(name, _split(samples)) for name, samples in found if samples]
 
 
 def _split_lines(destination: Destination) -> list[Line]:
-    splits = {side: _split(samples) for side, samples in _samples(destination, kept=False).items()}
+    splits = {side: _split(samples) for side, samples in destination.samples_by_side(kept=False).items()}
     return [
         Line(_(part), [Point(side, split[at], _label(side)) for side, split in splits.items() if split[at] > 0])
         for at, part in enumerate(SPLIT_PARTS)

@@ -82,7 +82,8 @@ def reigns_table(selection: Selection) -> Table:
         ]
     note = _(
         "By request time: from the caller's arrays to a new one. Size 1024 stands for {shape}. "
-        "A lead is clear above {margin}, by which runs can differ. Calibration promises nothing about one request."
+        "A lead is clear above {margin}, by which runs can differ, and above the calibration's own scatter. "
+        "Calibration promises nothing about one request."
     )
     signature = SIGNATURES.get(selection.operation)
     return Table(
@@ -211,7 +212,7 @@ def decisions_table(selection: Selection, latest: int) -> Table:
             " · ".join(filter(None, (_(_BASES[decision.basis]), causes))),
         )
 
-    note = _("Under each destination stands its predicted time. The record holds every decision.")
+    note = _("Under each destination stands its predicted time, with any set-up. The record holds every decision.")
     return Table(
         _("Decisions"),
         (_("Request"), _("Size"), _("Operands"), *names, _("Chosen"), _("Actual"), _("Why")),

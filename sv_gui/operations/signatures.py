@@ -103,7 +103,7 @@ SIGNATURES = {
         Signature("sum", N_("Sum of each row"), ("M", "N"), lambda n: (n, n), lambda m, n: ((m, n), (m, 1))),
         Signature(
             "conv2d",
-            "2-D convolution",
+            N_("2-D convolution"),
             ("batch", "side", "channels"),
             lambda n: (max(1, n // 256), min(n, 32), max(1, n // 16)),
             _conv_shapes,

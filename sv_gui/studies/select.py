@@ -22,13 +22,12 @@ from sv_gui.evidence.case import Case, Shape
 from sv_gui.evidence.quantities import duration
 from sv_gui.evidence.vocabulary import Outcome
 from sv_gui.language import N_
+from sv_gui.operations.formats import FORMATS
 from sv_gui.operations.load import Load, load_of
 from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.operations.sizes import shape_for
 from sv_gui.protocol.messages import Step
 
-# Every format takes multiples of 16.
-_GRAIN = 16
 # A model has few weights, and sends many requests through each.
 _WEIGHT_SHAPES = 3
 # NumPy in the caller's process cannot be stopped in the middle of a call.
@@ -110,13 +109,14 @@ class _TrialRun:
         chance, trial = random.Random(self._choices.seed), self._trial
         given = [shape_for(self._signature, size) for size in self._choices.sizes if isinstance(size, tuple)]
         reached = max(point.side or 0 for found in self._dispatcher.candidates for point in found.destination.points)
-        largest = max(4 * _GRAIN, reached)
+        # Products of single bytes take only multiples of 16.
+        largest, grain = max(SIDES[1], reached), 16 if FORMATS[self._dispatcher.dtype].left.size_bytes == 1 else 8
 
         def mixed() -> Shape:
-            side = _GRAIN * (largest / _GRAIN) ** chance.random()
+            side = SIDES[0] * (largest / SIDES[0]) ** chance.random()
             sizes = [min(largest, side * 2 ** chance.uniform(-0.5, 0.5)) for _ in range(3)]
-            # Odd multiples, which no calibrated size above the first is.
-            sides = tuple(_GRAIN * (int(size / _GRAIN - 0.5) | 1) for size in sizes)
+            # Odd multiples, which calibration has not seen.
+            sides = tuple(grain * max(3, int(size / grain - 0.5) | 1) for size in sizes)
             free = self._signature.name not in ("bmm", "conv2d", "attention")
             return shape_for(self._signature, sides if free else sides[:1])
 

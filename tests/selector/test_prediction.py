@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from sv_gui.engine.selector.crossover import reigns
 from sv_gui.engine.selector.drift import LAPSES_AFTER_NS, WINDOW, DriftWatch
@@ -47,6 +48,16 @@ def test_the_crossover_lies_where_the_times_meet(kept):
 def test_a_lead_within_the_noise_between_runs_is_not_called_clear():
     (only,) = reigns(selection(CPU, destination("cpu/numpy", flop_per_ns=108)), kept=False)
     assert (only.destination.name, only.surely_from, only.repays) == ("cpu/numpy", None, {})
+
+
+def test_nor_is_a_lead_within_the_calibrations_own_scatter():
+    steady = destination("cpu/numpy", flop_per_ns=150)
+    slow = destination("cpu/numpy", flop_per_ns=50)
+    points = [
+        replace(a, samples=a.samples[:2] + b.samples[:1]) for a, b in zip(steady.points, slow.points, strict=True)
+    ]
+    assert reigns(selection(CPU, steady), kept=False)[0].surely_from == 16
+    assert reigns(selection(CPU, replace(steady, points=tuple(points))), kept=False)[0].surely_from is None
 
 
 def test_a_miss_names_the_phase_in_which_the_time_went():

@@ -5,7 +5,6 @@ from msgspec import structs
 
 import sv_gui
 from sv_gui import Lab
-from sv_gui.engine.selector.calibration import SIDES
 from sv_gui.engine.selector.choices import OPERATIONS
 from sv_gui.store.record_file import sealed
 from tests.support.runs import beneath_matmul, command
@@ -23,7 +22,7 @@ def test_it_calibrates_both_ways_and_keeps_the_later_requests_apart(lab, tmp_pat
     assert run.ok
     assert sv_gui.verify(run.path).ok
     assert {point.kept for point in found.destinations[1].points} == {False, True}
-    calibrated = {point.shape for place in found.destinations for point in place.points if point.side != SIDES[0]}
+    calibrated = {point.shape for place in found.destinations for point in place.points}
     assert len(found.decisions) == 120
     assert {decision.kept for decision in found.decisions} == {False, True}
     for decision in found.decisions:

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from sv_gui.engine.selector.prediction import Predictor
 from sv_gui.evidence.selection import Destination, Selection
+from sv_gui.evidence.statistics import median_with_interval
 from sv_gui.operations.load import load_of
 from sv_gui.operations.signatures import SIGNATURES
 
@@ -28,6 +29,21 @@ class Reign:
     repays: dict[int, int]
 
 
+def _scatter(destination: Destination, kept: bool) -> dict[int, float]:
+    """By size: the upper end of the median's interval, over the lower."""
+    intervals = {
+        side: median_with_interval(sorted(sample.request_ns for sample in samples))
+        for side, samples in destination.samples_by_side(kept).items()
+    }
+    return {side: high / max(1, low) for side, (_, low, high) in intervals.items()}
+
+
+def _near(scatter: dict[int, float], side: int) -> float:
+    """At the calibrated sizes on either side."""
+    below = max((found for found in scatter if found <= side), default=min(scatter))
+    return max(scatter[below], scatter[min((found for found in scatter if found >= side), default=below)])
+
+
 def reigns(selection: Selection, kept: bool) -> list[Reign]:
     """Over the calibrated sizes, smallest first."""
     calibrated = [point.side for place in selection.destinations for point in place.points if point.side]
@@ -47,21 +63,28 @@ def reigns(selection: Selection, kept: bool) -> list[Reign]:
     def lead(at: int, side: int) -> float:
         return rival_ns(at, side) / times[side][at]
 
+    scatters = [_scatter(place, kept) for place in selection.destinations]
+
+    def margin(at: int, side: int) -> float:
+        """The noise between runs, or that within the calibrations of it and its closest rival, if that is more."""
+        rival = times[side].index(rival_ns(at, side)) if len(predictors) > 1 else at
+        return max(MARGIN, _near(scatters[at], side), _near(scatters[rival], side))
+
     stretches: list[tuple[int, list[int]]] = []
     for at, won in groupby(sides, lambda side: times[side].index(min(times[side]))):
         stretch = list(won)
         # A rival's lead that stays within the margin does not interrupt a reign.
         if len(stretches) > 1 and stretches[-2][0] == at:
             rival, between = stretches[-1]
-            if all(lead(rival, side) < MARGIN for side in between):
+            if all(lead(rival, side) < margin(rival, side) for side in between):
                 stretch = [*stretches.pop(-2)[1], *stretches.pop()[1], *stretch]
         stretches.append((at, stretch))
 
     def reign(at: int, stretch: list[int]) -> Reign:
         place, earliest = selection.destinations[at], sides.index(stretch[0])
-        while earliest and lead(at, sides[earliest - 1]) * MARGIN > 1:
+        while earliest and lead(at, before := sides[earliest - 1]) * margin(at, before) > 1:
             earliest -= 1
-        clear = [side for side in stretch if lead(at, side) >= MARGIN]
+        clear = [side for side in stretch if lead(at, side) >= margin(at, side)]
         repays = {
             side: max(1, math.ceil(place.warm_up_ns / (rival_ns(at, side) - times[side][at])))
             for side in (clear[:1] + clear[-1:] if len(predictors) > 1 else ())
