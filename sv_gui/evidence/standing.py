@@ -10,7 +10,7 @@ from sv_gui.evidence.acceptance import criteria
 from sv_gui.evidence.expectations import Judged, judge_expectations
 from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.record import Record, Result
-from sv_gui.evidence.vocabulary import Outcome, Stage, Timing
+from sv_gui.evidence.vocabulary import Outcome, Stage, Timing, display_name
 from sv_gui.language import N_, _, ngettext, retold
 
 LIMIT_OF_VERIFY = N_(
@@ -68,7 +68,7 @@ def result_status(result: Result) -> Status:
     elif result.verified:
         word, tone, detail = _("Verified"), Tone.GOOD, result.reason
     else:
-        word, detail = _(OUTCOME_WORDS[result.outcome]), result.reason
+        word, detail = display_name(result.outcome), result.reason
         quiet = result.outcome in (Outcome.UNSUPPORTED, Outcome.CANCELLED)
         tone = Tone.BAD if result.failed else Tone.NEUTRAL if quiet else Tone.DOUBT
     return Status(", ".join([word, *marks]), tone, retold(detail))

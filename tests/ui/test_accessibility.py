@@ -110,7 +110,6 @@ def pages(tabs):
     for index in range(tabs.count()):
         if tabs.isTabVisible(index):
             tabs.setCurrentIndex(index)
-            pause(0.05)
             yield (title := tabs.tabText(index))
             for inner in tabs.currentWidget().findChildren(QTabWidget):
                 if inner.isVisible() and enclosing_tabs(inner) is tabs:
@@ -146,7 +145,11 @@ def test_every_control_is_named_reachable_and_in_view(start, lab, data_folder, l
         window.testing.form.sizes.preset.setCurrentIndex(window.testing.form.sizes.preset.findData("free"))
         faults = {}
         for page in pages(window.tabs):
-            faults = dict.fromkeys(faults_of(window), page) | faults
+            # Radio buttons swap parts of a page.
+            for mode in shown(window, QRadioButton) or [None]:
+                if mode:
+                    mode.click()
+                faults = dict.fromkeys(faults_of(window), page) | faults
         for dialog in dialogs(window):
             dialog.show()
             faults |= dict.fromkeys(faults_of(dialog), dialog.windowTitle())
