@@ -103,6 +103,8 @@ def _is_prose(line: str) -> bool:
 
 def _are_values(fields: list[str], readings: list[_Reading]) -> bool:
     """Whether each is one word, or has a number or mostly words of ours; and not all are mere words."""
+    if any(join.search(field) for field in fields for join in _JOINS[:-1]):
+        return False
     ours = [
         any(map(str.isdigit, field)) or 2 * reading.letters >= _letters(field)
         for field, reading in zip(fields, readings, strict=True)

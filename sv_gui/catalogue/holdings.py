@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sv_gui.evidence.standing import Status, Tone
 from sv_gui.evidence.summary import Measure, Part, Summary, Work, fullest_copies, work_of
 from sv_gui.evidence.vocabulary import Outcome
-from sv_gui.language import _, ngettext
+from sv_gui.language import _, ngettext, retold
 
 
 class Appearance(NamedTuple):
@@ -103,7 +103,7 @@ def holdings(records: Sequence[tuple[Path, Summary]]) -> Holdings:
         experiments.update(measure.experiment for measure in summary.measures if not measure.simulated)
         for part in summary.parts:
             if not part.simulated:
-                key = (part.manufacturer or _("Unknown manufacturer"), part.title, _title(part, summary))
+                key = (part.manufacturer or _("Unknown manufacturer"), retold(part.title), _title(part, summary))
                 found.setdefault(key, Configuration(*key)).appearances.append(Appearance(path, summary, part))
     return Holdings([found[key] for key in sorted(found)], len(experiments))
 

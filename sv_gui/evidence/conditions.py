@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sv_gui.evidence.hardware import Machine
 from sv_gui.evidence.quantities import memory
 from sv_gui.evidence.summary import Measure, Part
-from sv_gui.language import _
+from sv_gui.language import _, retold
 
 
 class Condition(NamedTuple):
@@ -43,7 +43,7 @@ def machine_conditions(machine: Machine) -> dict[str, str | None]:
 
 def device_conditions(parts: Sequence[Part]) -> dict[str, str | None]:
     return {
-        _("Device"): _listed(part.title for part in parts),
+        _("Device"): _listed(retold(part.title) for part in parts),
         _("Memory"): _listed(part.memory_bytes and memory(part.memory_bytes) for part in parts) or None,
         _("Logical CPUs"): _listed(part.logical_cpus for part in parts),
         _("Compute units"): _listed(part.compute_units for part in parts),

@@ -4,10 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
+from sv_gui.evidence.case import Shape
 from sv_gui.evidence.checks import DenseCheck
 from sv_gui.evidence.record import Record, Result
-from sv_gui.evidence.vocabulary import Clock
+from sv_gui.evidence.selection import Selection
+from sv_gui.evidence.vocabulary import Clock, Phase
 from sv_gui.export.plain_text import lines_of
 from sv_gui.language import ENGLISH, speaking
 
@@ -35,6 +38,7 @@ _CASE: dict[str, _Column] = {
     "size": lambda result: "x".join(map(str, result.shape)),
     **{name: _field(name) for name in ("threads", "role", "simulated", "injected_fault", "stage", "outcome", "timing")},
 }
+_SERIES = ("clock", "phase", "calls_per_sample")
 _FIGURES: dict[str, _Column] = {
     "rate_per_s": _field("rate_per_s"),
     "work_unit": _of_method("work_unit"),
@@ -88,12 +92,38 @@ def results_csv(record: Record) -> bytes:
     return csv_bytes(headings, rows)
 
 
-def samples_csv(record: Record) -> bytes:
-    def rows() -> Iterator[Sequence[object]]:
-        for result in record.results:
-            case = [record.id, *(column(result) for column in _CASE.values())]
-            for series in result.facts.series:
-                start = [_cell(value) for value in (*case, series.clock, series.phase, series.calls_per_sample)]
-                yield from ((*start, number, time_ns) for number, time_ns in enumerate(series.times_ns, 1))
+def _series_of_results(record: Record) -> Iterator[tuple[dict[str, object], Sequence[int]]]:
+    for result in record.results:
+        case = {name: column(result) for name, column in _CASE.items()}
+        for series in result.facts.series:
+            yield case | {name: getattr(series, name) for name in _SERIES}, series.times_ns
 
-    return _written(["record", *_CASE, "clock", "phase", "calls_per_sample", "sample", "time_ns"], rows())
+
+def _series_of_requests(selection: Selection) -> Iterator[tuple[dict[str, object], Sequence[int]]]:
+    """A Selector's requests are no results, so they have no verdict."""
+
+    def columns(destination: str, shape: Shape, kept: bool, phase: str) -> dict[str, object]:
+        device, _slash, runtime = destination.partition("/")
+        case = {"device": device, "runtime": runtime, "operation": selection.operation, "dtype": selection.dtype}
+        series = {"clock": Clock.REQUEST, "phase": phase, "calls_per_sample": 1}
+        return {**case, **series, "size": "x".join(map(str, shape)), "operands": "kept" if kept else "sent"}
+
+    for destination in selection.destinations:
+        for point in destination.points:
+            for phase, requests in ((Phase.FIRST_CALL, [point.first]), (Phase.CALIBRATION, point.samples)):
+                yield columns(destination.name, point.shape, point.kept, phase), [r.request_ns for r in requests]
+    for decision, predicted_ns, spent in selection.served():
+        decided = {"request": decision.number, "predicted_ns": predicted_ns}
+        yield columns(decision.chosen or "", decision.shape, decision.kept, "dispatch") | decided, [spent.request_ns]
+
+
+def samples_csv(record: Record) -> bytes:
+    selections = [experiment.selection for experiment in record.experiments if experiment.selection]
+    names = [*_CASE, *_SERIES, *(("operands", "request", "predicted_ns") if selections else ())]
+
+    def rows() -> Iterator[Sequence[object]]:
+        for columns, times_ns in chain(_series_of_results(record), *map(_series_of_requests, selections)):
+            start = [_cell(value) for value in (record.id, *map(columns.get, names))]
+            yield from ((*start, number, time_ns) for number, time_ns in enumerate(times_ns, 1))
+
+    return _written(["record", *names, "sample", "time_ns"], rows())

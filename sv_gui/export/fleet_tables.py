@@ -7,7 +7,7 @@ from sv_gui.evidence.fleet import ONE_CASE_MARGIN, Flag, Fleet, Member
 from sv_gui.evidence.quantities import percent, rate
 from sv_gui.evidence.standing import Status, Tone
 from sv_gui.export.tables import NOTHING, Cell, Table
-from sv_gui.language import N_, _, ngettext
+from sv_gui.language import N_, _, ngettext, retold
 
 _FLAGS = {
     Flag.FAILED: (N_("Failed"), Tone.BAD),
@@ -46,7 +46,7 @@ def member_table(title: str, members: Sequence[Member]) -> Table:
         [
             member.node or NOTHING,
             member.device or NOTHING,
-            member.model or NOTHING,
+            retold(member.model) or NOTHING,
             _status(member),
             NOTHING if member.speed is None else f"{member.speed:.2f}×",
             member.detail,
@@ -64,7 +64,7 @@ def member_table(title: str, members: Sequence[Member]) -> Table:
 def spread_table(fleet: Fleet) -> Table:
     rows = [
         [
-            *(spread.model, spread.work.title, spread.runtime, f"{spread.devices:,}"),
+            *(retold(spread.model), spread.work.title, spread.runtime, f"{spread.devices:,}"),
             *(
                 rate(per_s, spread.work_unit)
                 for per_s in (spread.slowest_per_s, spread.median_per_s, spread.fastest_per_s)

@@ -49,7 +49,7 @@ def history_row(entry: Entry) -> list[Cell]:
     if (summary := entry.summary) is None:
         return [entry.when or NOTHING, NOTHING, entry_status(entry), NOTHING, NOTHING, entry.path.name]
     # The accelerators first: they are what a run is remembered by.
-    titles = Counter(part.title for part in reversed(summary.tested))
+    titles = Counter(retold(part.title) for part in reversed(summary.tested))
     devices = ", ".join(title if count == 1 else f"{count} × {title}" for title, count in titles.items())
     notes = one_line(summary.notes.strip()[:200])
     return [summary.when, study_text(summary), summary.status, devices or NOTHING, machine_text(summary), notes]

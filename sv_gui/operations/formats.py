@@ -100,7 +100,7 @@ FORMATS = {
         replace(
             _FP8,
             name="fp8-fnuz",
-            description=_FP8.description.replace("e4m3", "e4m3fnuz"),
+            description=N_("fp8 (e4m3fnuz) inputs, sums of 14 bits or more, bf16 output"),
             left=E4M3_FNUZ,
             right=E4M3_FNUZ,
         ),

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from sv_gui.engine.choices import MAX_MEMORY_PERCENT, MAX_SECONDS, MAX_THREADS
 from sv_gui.evidence.contrast import CLOCK_TITLES, WHOLE_CLOCKS
-from sv_gui.language import _
+from sv_gui.language import _, retold
 from sv_gui.operations.formats import FORMATS
 from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.protocol.runtimes import CORE, OPTIONAL
@@ -34,7 +34,7 @@ class ChoicesForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         operations = {name: f"{name}: {_(signature.title)}" for name, signature in SIGNATURES.items()}
-        formats = {name: f"{name}: {_(form.description)}" for name, form in FORMATS.items()}
+        formats = {name: f"{name}: {retold(form.description)}" for name, form in FORMATS.items()}
         self.operations = MultiChoice(_("Operations"), _("usual"), operations)
         self.formats = MultiChoice(_("Formats"), _("native"), formats)
         self.runtimes = MultiChoice(_("Runtimes"), _("usual"), {name: name for name in (*CORE, *OPTIONAL)})

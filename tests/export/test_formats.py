@@ -112,6 +112,19 @@ def test_the_table_of_samples_holds_every_one_with_its_phase(plain_record, tmp_p
     ]
 
 
+def test_the_table_of_samples_keeps_a_selectors_requests_apart_from_its_calibration(lab, tmp_path):
+    record = sv_gui.select(
+        lab=lab, device="cpu", runtime="numpy", op="add", operands="sent", requests=5, size=32
+    ).record
+    selection = record.experiments[0].selection
+    rows = rows_of(sv_gui.export_to(record, tmp_path / "r.csv", samples=True))
+    dispatched = [(int(row["predicted_ns"]), int(row["time_ns"])) for row in rows if row["phase"] == "dispatch"]
+    assert len(dispatched) == 5
+    assert dispatched == [(predicted, spent.request_ns) for _, predicted, spent in selection.served()]
+    calibrated = [row for row in rows if row["operands"] and row["phase"] == "calibration"]
+    assert len(calibrated) == sum(len(point.samples) for point in selection.destinations[0].points)
+
+
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\r=1", 'a;"=1+1', "a\n=1", "＝1"])
 @pytest.mark.parametrize("delimiter", ",;")
 def test_no_cell_starts_a_formula_whichever_way_a_spreadsheet_splits_it(with_text, text, delimiter, tmp_path):

@@ -85,7 +85,7 @@ class SoakPlot(QWidget):
             number, _space, unit = text(top).rpartition(" ")
             panel.y_axis.text = partial(_in_unit, _unit_size(number, top))
             panel.y_axis.setWidth(self.fontMetrics().horizontalAdvance(number) + 14)
-            panel.x_axis.setTicks([[(tick, f"{tick:g} s") for tick in round_steps(end_s, 2) if tick <= end_s]])
+            panel.x_axis.setTicks([[(tick, f"{tick:g} s") for tick in round_steps(end_s, 3) if tick <= end_s]])
             panel.plot.setRange(xRange=(0, end_s), yRange=(0, top), padding=0)
             panel.caption.setText(f"{title}, {unit}")
             panel.show_axes(True)

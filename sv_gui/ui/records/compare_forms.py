@@ -26,7 +26,7 @@ from sv_gui.evidence.ratios import MIN_RUNS
 from sv_gui.evidence.summary import Summary
 from sv_gui.export.library_tables import history_row
 from sv_gui.export.tables import cell_text
-from sv_gui.language import _, ngettext
+from sv_gui.language import _, ngettext, retold
 from sv_gui.operations.formats import FORMATS
 from sv_gui.operations.signatures import SIGNATURES
 from sv_gui.studies.compare import MAX_RUNS
@@ -78,7 +78,7 @@ def _clock_box() -> QComboBox:
 
 def _sides_of(summary: Summary) -> Iterator[tuple[str, str]]:
     for part in summary.tested:
-        yield f"{part.id} · {part.title}", part.id
+        yield f"{part.id} · {retold(part.title)}", part.id
         if len(runtimes := dict.fromkeys(measure.runtime for measure in summary.measures_of(part))) > 1:
             yield from ((f"{part.id} · {name}", f"{part.id}:{name}") for name in runtimes)
 
