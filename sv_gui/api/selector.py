@@ -4,13 +4,14 @@ import threading
 import time
 import warnings
 import weakref
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from msgspec import structs
 
+from sv_gui.api.library import open_library
 from sv_gui.api.runs import Run, conduct
 from sv_gui.engine.bench import Bench, Listener
 from sv_gui.engine.choices import Names
@@ -22,13 +23,12 @@ from sv_gui.engine.selector.enrolment import Enrolment
 from sv_gui.engine.selector.forcing import resolve
 from sv_gui.engine.selector.lanes import Weights
 from sv_gui.engine.selector.shortcut import Shortcut
-from sv_gui.evidence.record import Record
 from sv_gui.evidence.selection import Decision
 from sv_gui.operations.caller_arrays import CallerArrays
 from sv_gui.operations.chunks import Array
 from sv_gui.operations.load import Load
 from sv_gui.store import calibrations
-from sv_gui.store.record_file import RecordError, read_record, sealed, write_record
+from sv_gui.store.record_file import sealed
 
 __all__ = ["Refused", "Selector", "Weights"]
 
@@ -155,28 +155,18 @@ class _Ledger:
     def __init__(self, run: Run, dispatcher: Dispatcher) -> None:
         self._run, self._dispatcher = run, dispatcher
 
-    def _record(self) -> Record:
-        record, (experiment,) = self._run.record, self._run.record.experiments
-        if self._run.path:
-            # The user may have added notes in the window meanwhile.
-            with suppress(RecordError):
-                record = structs.replace(record, notes=read_record(self._run.path).notes)
-        experiment = structs.replace(experiment, selection=self._dispatcher.selection())
-        return sealed(structs.replace(record, experiments=(experiment,)))
-
     def save(self) -> Run:
         for candidate in self._dispatcher.candidates:
             if candidate.drifted:
                 calibrations.discard(candidate.lane.case)
-        if self._dispatcher.selection() == self._run.record.experiments[0].selection:
-            return self._run
-        run = replace(self._run, record=self._record())
-        if run.path:
-            try:
-                write_record(run.record, run.path)
-            except OSError as error:
-                why = f"The Selector's decisions could not be saved in {run.path.parent}: {error.strerror}."
-                warnings.warn(why, RuntimeWarning, stacklevel=3)
-                return replace(run, path=None, save_error=why)
-        self._run = run
-        return run
+        run, (experiment,), selection = self._run, self._run.record.experiments, self._dispatcher.selection()
+        if selection == experiment.selection:
+            return run
+        record = sealed(structs.replace(run.record, experiments=(structs.replace(experiment, selection=selection),)))
+        try:
+            self._run = replace(run, record=open_library().update(run.path, record) if run.path else record)
+        except (OSError, ValueError) as error:
+            why = f"The Selector's decisions could not be saved: {getattr(error, 'strerror', error)}"
+            warnings.warn(why, RuntimeWarning, stacklevel=3)
+            return replace(run, record=record, path=None, save_error=why)
+        return self._run

@@ -79,7 +79,7 @@ def choose(
         seed=whole_number(N_("The seed"), seed, 0, MAX_SEED),
         seconds=_span(N_("The time to measure"), seconds, MAX_SECONDS),
         time_limit_s=_span(N_("The time limit"), time_limit, MAX_SECONDS),
-        contrast=_switch(N_("The contrast with the CPU"), contrast),
+        contrast=true_or_false(N_("The contrast with the CPU"), contrast),
         memory_share=None if memory_percent is None else _memory_share(memory_percent),
         every_operation=ALL in operations,
         every_dtype=ALL in dtypes,
@@ -137,7 +137,7 @@ def _number(value: object) -> float:
         return math.nan
 
 
-def _switch(what: str, value: object) -> bool:
+def true_or_false(what: str, value: object) -> bool:
     if (word := str(value).strip().lower()) not in _SWITCH:
         raise ValueError(N_(f"{what} must be true or false, not {value!r}."))
     return _SWITCH[word]

@@ -187,7 +187,7 @@ def remarks_table(selection: Selection) -> Table:
     for (name, cause), count in declined.most_common(_MOST_MISSES):
         what = ngettext("refused {count:,} request", "refused {count:,} requests", count).format(count=count)
         rows.append((name, what, retold(cause)))
-    drifted = _("By request {number:,}, sizes near {size} took {factor:.2g}× their calibrated time.")
+    drifted = _("By request {number:,}, sizes near {size} took {factor:,.2f}× their calibrated time.")
     rows += [
         (d.destination, _("drifted"), drifted.format(number=d.after_request, size=_size(d.shape), factor=d.factor))
         for d in selection.drifts[-_MOST_MISSES:]

@@ -6,12 +6,13 @@ Several copies of the app may share them, so each change is made under one lock,
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock, Timeout
+from msgspec import structs
 
 from sv_gui.evidence.entry import Entry
 from sv_gui.evidence.record import Record
@@ -57,6 +58,14 @@ class Library:
             if notes != present:
                 write_atomically(path, _with_notes(read_text(path), notes))
         return notes
+
+    def update(self, path: Path, record: Record) -> Record:
+        """Saves a record that has grown, with the notes that its file has by now."""
+        with self._changing():
+            with suppress(RecordError):
+                record = structs.replace(record, notes=read_record(path).notes)
+            write_atomically(path, to_json(record))
+        return record
 
     def add(self, record: Record, source: Path) -> tuple[Path, bool]:
         """Where the verified record now lies, and whether it is new. A copy adds only its notes."""

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import structs
 
 from sv_gui.engine.bench import Bench
-from sv_gui.engine.choices import Choices, _switch, choose, whole_number
+from sv_gui.engine.choices import Choices, choose, true_or_false, whole_number
 from sv_gui.engine.lab import Lab
 from sv_gui.engine.plan import NO_RUNTIME, asked_for, matching, refusal, threads_for
 from sv_gui.engine.process import WorkerLost
@@ -67,8 +67,8 @@ def job_from(options: dict[str, Any]) -> ModelJob:
     return ModelJob(
         model=preset.hub_name if (preset := preset_named(model)) else model,
         revision=revision or None,
-        download=_switch("download", options.get("download", False)),
-        random_weights=_switch("offline", options.get("offline", False)),
+        download=true_or_false("download", options.get("download", False)),
+        random_weights=true_or_false("offline", options.get("offline", False)),
         prompt=_text(_("The prompt"), options.get("prompt"), MAX_PROMPT_CHARACTERS).replace("\r\n", "\n") or None,
     )
 
@@ -91,7 +91,9 @@ def model_study(options: dict[str, Any]) -> partial[None]:
             raise ValueError(text.format(name=unknown[0], known=", ".join(known)))
     tokens = options.get("tokens")
     tokens = whole_number(N_("The number of tokens"), USUAL_TOKENS if tokens is None else tokens, 2, MAX_TOKENS)
-    return partial(_conduct, choices, job_from(options), tokens, _switch("corrupt", options.get("corrupt", False)))
+    return partial(
+        _conduct, choices, job_from(options), tokens, true_or_false("corrupt", options.get("corrupt", False))
+    )
 
 
 def download_bytes(options: dict[str, Any], lab: Lab) -> int:

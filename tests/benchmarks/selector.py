@@ -1,6 +1,6 @@
 """The Selector on mixed requests: against hindsight, plain .cuda() and .cpu(), and NumPy in the caller's process.
 
-python -m tests.benchmarks.selector [LARGEST_SIDE [OPERATION [RUNTIME...]]]
+python -m tests.benchmarks.selector [LARGEST_SIDE [SEED [OPERATION [RUNTIME...]]]]
 """
 
 import statistics
@@ -18,7 +18,7 @@ from tests.benchmarks.common import report
 REQUESTS, ROUNDS, SMALL_S = 200, 3, 100e-6
 
 
-def mixed_requests(operation, largest, seed=2027):
+def mixed_requests(operation, largest, seed):
     """Sides spread evenly in their logarithm, each dimension up to twice or half of that, and none calibrated."""
     chance, requests = np.random.default_rng(seed), []
     while len(requests) < REQUESTS:
@@ -48,8 +48,8 @@ def plain_gpu(operation):
     return lambda a, b: call(torch.from_numpy(a).cuda(), torch.from_numpy(b).cuda()).cpu().numpy()
 
 
-def main(largest=4000, operation="matmul", *runtimes):
-    requests = mixed_requests(operation, int(largest))
+def main(largest=4000, seed=1, operation="matmul", *runtimes):
+    requests = mixed_requests(operation, int(largest), int(seed))
     with sv_gui.Lab() as lab:
         started = time.perf_counter()
         lab.inventory(runtimes or ["numpy", "torch"])

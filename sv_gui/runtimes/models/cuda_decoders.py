@@ -13,7 +13,7 @@ from sv_gui.evidence.facts import Activity, Witness
 from sv_gui.language import N_
 from sv_gui.runtimes.models.torch_decoder import TorchDecoder
 from sv_gui.runtimes.models.weights import Format
-from sv_gui.runtimes.pytorch.runtime import _monitor
+from sv_gui.runtimes.pytorch.runtime import monitor_for
 from sv_gui.runtimes.pytorch.trace import trace_kernels
 
 # Attention kernels want the rows of a mask to be multiples of this.
@@ -30,7 +30,7 @@ class CudaDecoder(TorchDecoder):
         )
 
     def watch(self) -> Callable[[], Activity]:
-        return _monitor(str(self._device)).watch()
+        return monitor_for(str(self._device)).watch()
 
 
 class GraphsDecoder(CudaDecoder):

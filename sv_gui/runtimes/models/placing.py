@@ -14,7 +14,7 @@ from sv_gui.runtimes.models.jax_weights import layout_of
 from sv_gui.runtimes.models.torch_decoder import TorchDecoder, placed_copy
 from sv_gui.runtimes.models.weights import Format, quantised_layers
 from sv_gui.runtimes.pytorch.calls import set_precision
-from sv_gui.runtimes.pytorch.runtime import _stream
+from sv_gui.runtimes.pytorch.runtime import stream_for
 
 
 def check_takes(runtime: str, model: Any, form: Format) -> None:
@@ -39,7 +39,7 @@ def place(case: Case, handle: str, model: Any, form: Format, prompt: Sequence[in
     set_precision(case.dtype)
     if device.type == "cuda":
         torch.cuda.set_device(handle)
-        torch.cuda.set_stream(_stream(handle))
+        torch.cuda.set_stream(stream_for(handle))
         decoder = decoder_for(model.config, form)
     if device.type in ("cuda", "xpu"):
         torch.get_device_module(device).reset_peak_memory_stats(device)

@@ -10,7 +10,7 @@ import torch
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.hardware import Obstacle, Route, RuntimeReport, Sighting
-from sv_gui.evidence.privacy import hashed_id, scrub
+from sv_gui.evidence.privacy import anonymous, hashed_id
 from sv_gui.evidence.vocabulary import DeviceKind
 from sv_gui.language import N_
 from sv_gui.operations.problem import Problem
@@ -101,21 +101,21 @@ class TorchRuntime(Runtime):
             torch.xpu.set_device(handle)
             return XpuPlaced(case, problem, torch.device(handle))
         torch.cuda.set_device(handle)
-        torch.cuda.set_stream(_stream(handle))
+        torch.cuda.set_stream(stream_for(handle))
         placed = (
             TransferPlaced if case.operation == "transfer" else FnuzPlaced if case.dtype == "fp8-fnuz" else GpuPlaced
         )
-        return placed(case, problem, self._pinned, _monitor(handle))
+        return placed(case, problem, self._pinned, monitor_for(handle))
 
 
 @cache
-def _stream(handle: str) -> torch.cuda.Stream:
+def stream_for(handle: str) -> torch.cuda.Stream:
     """A graph cannot be recorded on the default stream."""
     return torch.cuda.Stream(handle)
 
 
 @cache
-def _monitor(handle: str) -> NvidiaMonitor:
+def monitor_for(handle: str) -> NvidiaMonitor:
     return NvidiaMonitor(None if torch.version.hip else f"GPU-{torch.cuda.get_device_properties(handle).uuid}")
 
 
@@ -152,10 +152,10 @@ def _gpu_sightings() -> tuple[list[Sighting], str | None]:
         try:
             if not torch.cuda.is_available():
                 found = [*xpu_sightings(), *mps_sightings()]
-                return found, scrub(str(caught[0].message)) if caught and not found else None
+                return found, anonymous(str(caught[0].message)) if caught and not found else None
             return [_gpu_sighting(index) for index in range(torch.cuda.device_count())], None
         except RuntimeError as error:
-            return [], scrub(str(error))
+            return [], anonymous(str(error))
 
 
 def _gpu_sighting(index: int) -> Sighting:
