@@ -38,8 +38,6 @@ def _marked(call: ast.Call, path: Path) -> Iterator[Message]:
             yield _with_numbered_fields(text), ""
         case "ngettext", [ast.Constant(str(one)), ast.Constant(str(several)), _]:
             yield one, several
-        case "counted", [_, ast.Constant(str(noun))] if "cli" not in path.relative_to(PACKAGE).parts:
-            yield f"{{0}} {noun}", f"{{0}} {noun}s"
         case ("_", [ast.JoinedStr()]) | ("N_" | "ngettext", _):
             raise ValueError(f"{path}:{call.lineno}: mark a literal, and an f-string only with N_.")
 

@@ -33,7 +33,7 @@ _PROSE = {
 
 def reworded(stored: _Stored) -> _Stored:
     """A record or any part of one, for showing and never for saving."""
-    return stored if current_language() == ENGLISH else _reworded(stored, prose=False)  # type: ignore[no-any-return]
+    return stored if current_language() == ENGLISH else _reworded(stored, prose=False)
 
 
 def _reworded(value: Any, *, prose: bool) -> Any:

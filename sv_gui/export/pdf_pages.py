@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from reportlab.lib.pagesizes import A4
 from reportlab.pdfgen.canvas import Canvas
@@ -36,7 +37,9 @@ class Column:
 class Pages:
     def __init__(self, title: str, footer: str) -> None:
         self._file, self._footer = io.BytesIO(), footer
-        self._canvas = Canvas(self._file, A4, initialFontName=font_name(False), lang=current_language())
+        # The stubs take the font's name for a number.
+        font: Any = font_name(False)
+        self._canvas = Canvas(self._file, A4, initialFontName=font, lang=current_language())
         self._canvas.setTitle(title)
         self._canvas.setAuthor("")
         self._canvas.setSubject("")
