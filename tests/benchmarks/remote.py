@@ -11,6 +11,7 @@ from pathlib import Path
 
 import sv_gui
 from sv_gui import Host, Lab
+from sv_gui.inventory.platforms import allowed_variables
 from tests.benchmarks.common import interleaved, median_s, report
 from tests.remote.rig import ALIAS, Proxy, Server
 
@@ -28,6 +29,8 @@ def seconds(**options):
 def main():
     with tempfile.TemporaryDirectory() as folder, closing(Server(Path(folder))) as server:
         os.environ["PATH"] = server.path
+        # A login inherits none of this shell's variables, and some of them choose the BLAS kernels.
+        server.plant(f"os.environ.update({allowed_variables(os.environ)!r})")
         for round_trip_ms in (0, 100):
             with closing(Proxy(server.port, round_trip_ms / 2000)) as proxy:
                 host, over = Host(ALIAS, port=proxy.port), f"{round_trip_ms} ms away, against here"
