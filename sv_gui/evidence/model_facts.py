@@ -1,6 +1,6 @@
 """Which model a case ran, on what text, and what that cost."""
 
-from typing import Literal
+from typing import Final, Literal
 
 from msgspec import Struct
 
@@ -8,7 +8,7 @@ from sv_gui.language import N_
 
 # The operation of every model case. Its variant is the model's name, and its shape the number of new tokens.
 MODEL = "model"
-TOKEN_UNIT = "tok"
+TOKEN_UNIT: Final = "tok"
 # int8 is for the weights alone; the arithmetic stays in a 16-bit format.
 MODEL_FORMATS = ("fp32", "bf16", "fp16", "int8")
 Task = Literal["generation", "translation"]

@@ -15,6 +15,10 @@ WIDEST_TELLING_LIMIT = 0.5
 Judged = tuple[Outcome, str]
 
 
+def share_text(share: float) -> str:
+    return f"{share * 1e6:.3g} ppm" if share < 1e-4 else percent(share)
+
+
 def _highest(values: Sequence[float]) -> float:
     return max(math.inf if math.isnan(value) else value for value in values)
 
@@ -40,10 +44,10 @@ def _compared(check: LogitCheck, errors: Sequence[LogitError]) -> Judged:
         "Against float64 on the same tokens, as shares of the logits' spread: error {overall} overall, limit "
         "{overall_limit}; {largest} in the worst of {logits:,} logits, limit {largest_limit}."
     ).format(
-        overall=percent(overall),
-        overall_limit=percent(overall_limit),
-        largest=percent(largest),
-        largest_limit=percent(largest_limit),
+        overall=share_text(overall),
+        overall_limit=share_text(overall_limit),
+        largest=share_text(largest),
+        largest_limit=share_text(largest_limit),
         logits=check.vocabulary * len(check.choice_gaps),
     )
     if overall > overall_limit or largest > largest_limit:

@@ -5,8 +5,8 @@ from statistics import median
 
 from sv_gui.evidence.checks import LogitCheck
 from sv_gui.evidence.model_facts import ModelFacts
-from sv_gui.evidence.model_findings import MARGIN, agreement
-from sv_gui.evidence.quantities import duration, memory, percent
+from sv_gui.evidence.model_findings import MARGIN, agreement, share_text
+from sv_gui.evidence.quantities import duration, memory
 from sv_gui.evidence.record import Result
 from sv_gui.language import _, retold
 
@@ -36,7 +36,7 @@ def equivalence_rows(result: Result) -> Rows:
     same, count = agreement(check), len(check.choice_gaps)
     text = _("{agreed} of {count} tokens are those that float64 would choose.").format(agreed=same, count=count)
     if same < count:
-        gap = percent(max(map(float, check.choice_gaps)))
+        gap = share_text(max(map(float, check.choice_gaps)))
         text += " " + _("It ranks the others at most {gap} of the spread below its own choice.").format(gap=gap)
     limit = _("{margin:g} times the worst error of {runs}").format(margin=MARGIN, runs=retold(check.derivation))
     return [(_("Token agreement"), text), (_("Tolerance"), limit)]

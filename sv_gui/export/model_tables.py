@@ -5,8 +5,8 @@ from statistics import median
 
 from sv_gui.evidence.checks import LogitCheck
 from sv_gui.evidence.contrast import contrast_of, speed_up_text
-from sv_gui.evidence.model_findings import agreement, limits, worst
-from sv_gui.evidence.quantities import duration, memory, percent
+from sv_gui.evidence.model_findings import agreement, limits, share_text, worst
+from sv_gui.evidence.quantities import duration, memory
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.standing import result_status
 from sv_gui.evidence.vocabulary import Clock
@@ -19,30 +19,30 @@ def model_tables(experiment: Experiment, results: Sequence[Result]) -> list[Tabl
     return [equivalence_table(results), speed_table(results), identity_table(results)]
 
 
-def _where(result: Result) -> list[Cell]:
+def _where(result: Result) -> str:
     form = _("int8 weights") if result.dtype == "int8" else result.dtype
-    return [result.device, result.runtime, form]
+    return f"{result.device} {result.runtime} {form}"
 
 
 def _equivalence_cells(result: Result) -> list[Cell]:
     check = result.facts.check(LogitCheck)
     if check is None or not (check.passes and check.simulated):
-        return [NOTHING] * 5
-    (overall, largest), (overall_limit, largest_limit) = worst(check.passes), limits(check)
+        return [NOTHING] * 3
+    pairs = zip(worst(check.passes), limits(check), strict=True)
     same = _("{agreed} of {count}").format(agreed=agreement(check), count=len(check.choice_gaps))
-    return [*map(percent, (overall, overall_limit, largest, largest_limit)), same]
+    return [*(f"{share_text(error)} ({share_text(limit)})" for error, limit in pairs), same]
 
 
 def equivalence_table(results: Sequence[Result]) -> Table:
-    numbers = [_("Overall error"), _("Overall limit"), _("Worst logit"), _("Its limit"), _("Same token")]
+    numbers = [_("Error (limit)"), _("Worst logit (limit)"), _("Same token")]
     note = _(
         "Logits against a float64 run on the CPU, on the same tokens and weights, as shares of their spread. "
         "Tokens may differ at near-ties, so their agreement decides nothing."
     )
     return Table(
         _("Equivalence: {model}").format(model=retold(results[0].variant) if results else ""),
-        [_("Device"), _("Runtime"), _("Format"), _("Verdict"), *numbers],
-        [[*_where(result), result_status(result), *_equivalence_cells(result)] for result in results],
+        [_("Case"), _("Verdict"), *numbers],
+        [[_where(result), result_status(result), *_equivalence_cells(result)] for result in results],
         note,
         frozenset(numbers),
     )
@@ -73,14 +73,16 @@ def speed_table(results: Sequence[Result]) -> Table:
     """Only what is verified has a speed."""
     timed = [result for result in results if result.rate_per_s is not None and result.facts.model]
     numbers = [_("Load"), _("First token"), _("Per token"), "p99", _("Rate"), _("Peak memory")]
-    rows = [[*_where(result), *_speed_cells(result), _against_cpu(result, results)] for result in timed]
+    rows = [[_where(result), *_speed_cells(result), _against_cpu(result, results)] for result in timed]
     missing = [
         _("No contrast in {dtype}. {reason}").format(dtype=result.dtype, reason=retold(result.reason))
         for result in results
         if result.role == "contrast" and not result.verified
     ]
     note = " ".join([_("Medians, for one sequence at a time."), *missing, results_note(timed)]).strip()
-    headings = [_("Device"), _("Runtime"), _("Format"), *numbers, _("Against the CPU")]
+    headings = [_("Case"), *numbers, _("Against the CPU")]
+    if all(result.threads for result in timed):
+        headings, rows = headings[:-1], [row[:-1] for row in rows]
     return Table(_("Speed"), headings, rows, note, frozenset(numbers))
 
 

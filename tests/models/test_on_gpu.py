@@ -3,6 +3,7 @@
 import pytest
 
 import sv_gui
+from sv_gui import Lab
 from sv_gui.evidence.vocabulary import Outcome
 
 pytestmark = pytest.mark.gpu
@@ -43,7 +44,7 @@ def test_the_translation_preset_runs_through_torch_and_jax(lab, gpu):
     assert outcomes(run) == expected(["torch", "jax"], ["fp32", "bf16"]), run
 
 
-def test_qwen3_8b_with_int8_weights_fits_a_16_gb_card(lab, gpu):
+def assert_qwen3_8b_fits(lab, gpu, activations=None, kernel=""):
     run = sv_gui.model("qwen3-8b", offline=True, device=gpu.id, dtype="int8", contrast=False, tokens=8, lab=lab)
     (result,) = run.results
     if result.outcome is Outcome.REFUSED:
@@ -51,3 +52,36 @@ def test_qwen3_8b_with_int8_weights_fits_a_16_gb_card(lab, gpu):
     assert result.verified, result.reason
     # A T4 offers 15 GiB, of which the driver's context takes a few hundred MiB.
     assert 8e9 < result.facts.model.peak_memory_bytes < 14 * 2**30
+    assert activations in (None, result.facts.model.activations) and kernel in result.facts.method.call
+    print(run)
+
+
+def test_qwen3_8b_with_int8_weights_fits_a_16_gb_card(lab, gpu):
+    assert_qwen3_8b_fits(lab, gpu)
+
+
+def test_t5_and_fp16_marian_are_verified(lab, gpu):
+    for name, dtypes in (("t5-small", ["fp32", "fp16", "int8"]), ("opus-mt-en-es", ["fp16", "int8"])):
+        run = sv_gui.model(name, offline=True, device=gpu.id, dtype=dtypes, contrast=False, tokens=16, lab=lab)
+        assert [result.outcome for result in run.results] == [Outcome.PASSED] * len(dtypes), run
+
+
+def test_int8_weights_also_run_as_they_would_on_a_t4(plant, gpu):
+    """A card of that generation has no bf16, and no Triton."""
+    plant(
+        """
+        import torch
+        real = torch.cuda.get_device_properties
+        class Turing:
+            major, minor = 7, 5
+            def __init__(self, device=None):
+                self._real = real(device)
+            def __getattr__(self, name):
+                return getattr(self._real, name)
+        torch.cuda.get_device_properties = Turing
+        torch.cuda.get_arch_list = lambda: ["sm_75"]
+        """,
+        worker="torch",
+    )
+    with Lab() as lab:
+        assert_qwen3_8b_fits(lab, gpu, "fp16", "widened")

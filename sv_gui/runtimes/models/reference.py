@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from sv_gui.language import N_
 from sv_gui.operations.chunks import Array
 from sv_gui.runtimes.models.base import Pulse
-from sv_gui.runtimes.models.source import cloned, frozen
+from sv_gui.runtimes.models.source import cloned, frozen, only_last_logits
 from sv_gui.runtimes.models.weights import Format, quantise, quantised_layers, slices
 
 _FP32_ROUNDOFF = 2.0**-24
@@ -125,7 +125,9 @@ def reference_bytes(model: Any, prompt_tokens: int, new_tokens: int) -> int:
     others = (module for module in model.modules() if type(module) not in (nn.Linear, nn.Embedding))
     widened = sum(weight.numel() for module in others for weight in module.parameters(recurse=False))
     vocabulary = model.get_output_embeddings().weight.shape[0]
-    return int(8 * (widened + 3 * (1 + draws_for(new_tokens)) * (prompt_tokens + new_tokens) * vocabulary))
+    spared = model.config.is_encoder_decoder or only_last_logits(model, new_tokens)
+    positions = new_tokens + (0 if spared else prompt_tokens)
+    return int(8 * (widened + 3 * (1 + draws_for(new_tokens)) * positions * vocabulary))
 
 
 def run_reference(
@@ -147,7 +149,9 @@ def run_reference(
     else:
         given = {"input_ids": [*prompt, *output[:-1]]}
     batches = {name: torch.tensor([list(tokens)] * batch) for name, tokens in given.items()}
-    exact, *simulated = wide(**batches, use_cache=False).logits[:, -len(output) :].numpy()
+    exact, *simulated = (
+        wide(**batches, **only_last_logits(model, len(output)), use_cache=False).logits[:, -len(output) :].numpy()
+    )
     derivation = N_(
         f"{batch - 1} float64 runs on the same tokens and weights, each with a random relative error of up to "
         f"2^{math.log2(rounding.roundoff):.0f} at every layer's input and output, and 2^-24·√k more after a "

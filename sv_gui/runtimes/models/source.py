@@ -2,6 +2,8 @@
 
 import copy
 import hashlib
+import inspect
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +24,8 @@ from sv_gui.runtimes.models.base import Pulse, UnusableModel
 RANDOM_RECIPE = "pcg64-bytes-1"
 # These would let a config.json name code to import, a kernel to download, or other files to load.
 _IGNORED_FIELDS = ("auto_map", "attn_implementation", "experts_implementation", "transformers_weights")
+# Ten times what the largest dense models have.
+_MAX_TENSORS = 12_000
 _DRAWN_AT_ONCE = 2**20
 _LEVELS = (np.arange(256) - 127.5) / math.sqrt((256**2 - 1) / 12)
 
@@ -41,7 +45,7 @@ def _trusted(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def skeleton(fields: dict[str, Any]) -> Any:
-    """The architecture that a config.json describes, with its buffers, and with weights that take no memory."""
+    """The architecture that a config.json describes, with weights that take no memory."""
     kind = fields.get("model_type")
     if not isinstance(kind, str) or kind not in transformers.CONFIG_MAPPING:
         raise UnusableModel(
@@ -52,20 +56,23 @@ def skeleton(fields: dict[str, Any]) -> Any:
         )
     if fields.get("quantization_config"):
         raise UnusableModel(N_("Its weights are already quantised. Give the original model, and the format int8."))
-    hook = nn.modules.module.register_module_parameter_registration_hook(_weightless)
+    counter = itertools.count(1)
+
+    def count(*_: object) -> None:
+        if next(counter) > _MAX_TENSORS:
+            raise UnusableModel(N_(f"Its config.json describes more than {_MAX_TENSORS:,} weight tensors."))
+
+    hook = nn.modules.module.register_module_parameter_registration_hook(count)
     try:
         config = transformers.CONFIG_MAPPING[kind].from_dict(_trusted(fields))
-        return _class_for(config)(config).eval()
+        with torch.device("meta"):
+            return _class_for(config)(config)
     except UnusableModel:
         raise
     except Exception as error:
         raise UnusableModel(N_(f"Its config.json describes no model that can be built. {describe(error)}")) from error
     finally:
         hook.remove()
-
-
-def _weightless(_module: nn.Module, _name: str, parameter: nn.Parameter) -> nn.Parameter:
-    return parameter if parameter.is_meta else nn.Parameter(parameter.to("meta"), requires_grad=False)
 
 
 def _class_for(config: Any) -> Any:
@@ -83,6 +90,11 @@ def _class_for(config: Any) -> Any:
 def cloned(model: Any, substitutes: dict[int, Any]) -> Any:
     """A copy in which the modules and tensors with these ids are replaced. Ties between weights are kept."""
     return copy.deepcopy(model, dict(substitutes))
+
+
+def only_last_logits(model: Any, positions: int) -> dict[str, int]:
+    """The option that spares a model the logits of earlier positions, where it has one."""
+    return {"logits_to_keep": positions} if "logits_to_keep" in inspect.signature(model.forward).parameters else {}
 
 
 def frozen(tensor: Tensor) -> nn.Parameter:
@@ -110,13 +122,17 @@ def _file_digest(path: Path) -> str:
 
 
 def read_source(bare: Any, files: Sequence[Path], pulse: Pulse) -> Source:
-    """transformers is handed the tensors and never the folder, so it can open nothing else in it."""
-    digest, tensors = _digest_of_all(_spread(_file_digest, files, pulse)), {}
+    digest, tensors = _digest_of_all(_spread(_file_digest, files, pulse)), dict[str, Tensor]()
     for path in files:
         try:
             tensors |= safetensors.torch.load_file(path)
         except safetensors.SafetensorError as error:
             raise UnusableModel(N_(f"{path.name} is damaged, or no safetensors file. {describe(error)}")) from error
+    return Source(_filled(bare, tensors), digest)
+
+
+def _filled(bare: Any, tensors: dict[str, Tensor]) -> Any:
+    """transformers is handed the tensors and never a folder, so it can open nothing else in one."""
     largest = max(tensors.values(), key=Tensor.numel, default=torch.zeros(0))
     if largest.dtype not in (torch.float32, torch.float16, torch.bfloat16):
         raise UnusableModel(N_(f"Its weights are stored as {largest.dtype}, not as fp32, fp16 or bf16."))
@@ -134,14 +150,14 @@ def read_source(bare: Any, files: Sequence[Path], pulse: Pulse) -> Source:
         raise UnusableModel(
             N_(f"Its files lack {len(lacking):,} of the weights that its config needs, as {lacking[0]}.")
         )
-    return Source(model.eval().requires_grad_(False), digest)
+    return model.eval().requires_grad_(False)
 
 
 def random_source(bare: Any, seed: int, pulse: Pulse) -> Source:
     """bf16 weights from a bit stream that is the same on every machine, scaled so that activations stay near 1."""
     named = sorted(bare.named_parameters(), key=lambda pair: pair[0])
 
-    def draw(number: int) -> tuple[nn.Parameter, str]:
+    def draw(number: int) -> tuple[Tensor, str]:
         name, parameter = named[number]
         middle, deviation = _distribution(name, parameter, bare.config)
         levels = torch.from_numpy(middle + deviation * _LEVELS).bfloat16().view(torch.int16).numpy()
@@ -150,11 +166,11 @@ def random_source(bare: Any, seed: int, pulse: Pulse) -> Source:
             part = words[start : start + _DRAWN_AT_ONCE]
             levels.take(stream.random_raw(-(-part.size // 8)).view(np.uint8)[: part.size], out=part, mode="wrap")
         drawn = torch.from_numpy(words).view(torch.bfloat16).view(parameter.shape)
-        return frozen(drawn), hashlib.sha256(words.data).hexdigest()
+        return drawn, hashlib.sha256(words.data).hexdigest()
 
     drawn = _spread(draw, range(len(named)), pulse)
-    substitutes = {id(parameter): weights for (_, parameter), (weights, _) in zip(named, drawn, strict=True)}
-    return Source(cloned(bare, substitutes), _digest_of_all([digest for _, digest in drawn]))
+    tensors = {name: weights for (name, _), (weights, _) in zip(named, drawn, strict=True)}
+    return Source(_filled(bare, tensors), _digest_of_all([digest for _, digest in drawn]))
 
 
 def _distribution(name: str, parameter: Tensor, config: Any) -> tuple[float, float]:

@@ -58,5 +58,6 @@ class Wording:
     def text(self, tokens: Sequence[int]) -> str | None:
         if self._tokenizer is None:
             return None
-        said = list(takewhile(lambda token: token != self._tokenizer.eos_token_id, tokens))
+        end = self._tokenizer.eos_token_id
+        said = list(takewhile(lambda token: token != end, tokens))
         return str(self._tokenizer.decode(said, skip_special_tokens=True))

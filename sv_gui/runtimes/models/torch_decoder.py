@@ -14,7 +14,7 @@ from sv_gui.runtimes.adapter import unwatched
 from sv_gui.runtimes.host_activity import watch_cpu
 from sv_gui.runtimes.models.base import Decoder, Pulse, resident_memory
 from sv_gui.runtimes.models.int8 import Int8Linear, product_for_one_token
-from sv_gui.runtimes.models.source import cloned, frozen
+from sv_gui.runtimes.models.source import cloned, frozen, only_last_logits
 from sv_gui.runtimes.models.weights import Format, quantised_layers
 
 
@@ -40,10 +40,9 @@ class TorchDecoder(Decoder):
     def __init__(self, model: Any, form: Format, device: torch.device, prompt: Sequence[int], new_tokens: int) -> None:
         self._new_tokens = new_tokens
         self._model, self._device, self._prompt = model, device, torch.tensor([list(prompt)])
-        taken = inspect.signature(model.forward).parameters
         # transformers renamed it within release 5.
-        self._cache_name = "cache" if "cache" in taken else "past_key_values"
-        self._last_only = {"logits_to_keep": 1} if "logits_to_keep" in taken else {}
+        self._cache_name = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+        self._last_only = only_last_logits(model, 1)
         self._cache: Any = None
         self._encoded: Any = None
         self._logits = torch.zeros(0)
@@ -74,7 +73,7 @@ class TorchDecoder(Decoder):
     def _forward(self, **inputs: Any) -> Tensor:
         output = self._model(**inputs, **{self._cache_name: self._cache}, **self._last_only, use_cache=True)
         self._cache, self._logits = getattr(output, self._cache_name), output.logits[0, -1]
-        return self._logits.argmax()
+        return torch.argmax(self._logits)
 
     def logits(self) -> Array:
         return self._logits.to("cpu", torch.float32, copy=True).numpy()

@@ -40,8 +40,8 @@ class ModelView(QSplitter):
             self.addWidget(part)
         self.setChildrenCollapsible(False)
         self.setSizes([2600, 2300, 2600])
-        self._redraw = QTimer(self, singleShot=True)
-        self._redraw.timeout.connect(self._draw)
+        self.redraw = QTimer(self, singleShot=True)
+        self.redraw.timeout.connect(self._draw)
         self.tabs.currentChanged.connect(self._show_tables)
         self.equivalence.currentCellChanged.connect(self._show_selected)
         self.speed.currentCellChanged.connect(self._select_timed)
@@ -65,13 +65,13 @@ class ModelView(QSplitter):
     def begin_case(self, case: Case) -> None:
         title = f"{case.device} · {case.runtime} · {retold(case.variant)} · {case.dtype}"
         self._live = Trace(_("{case} (running)").format(case=title))
-        self._redraw.setInterval(_CROWDED_REDRAW_MS if case.threads else _REDRAW_MS)
+        self.redraw.setInterval(_CROWDED_REDRAW_MS if case.threads else _REDRAW_MS)
 
     def add_samples(self, samples: Samples) -> None:
         if trace := self._live:
             (trace.warm_up_ns if samples.phase is Phase.WARM_UP else trace.measured_ns).extend(samples.times_ns)
-            if not self._redraw.isActive():
-                self._redraw.start()
+            if not self.redraw.isActive():
+                self.redraw.start()
 
     def add_result(self, result: Result) -> None:
         self._live = None

@@ -11,7 +11,7 @@ from typing import Any
 
 import huggingface_hub as hub
 from huggingface_hub import errors
-from tqdm import tqdm
+from tqdm import tqdm  # type: ignore[import-untyped, unused-ignore]
 
 from sv_gui.evidence.privacy import describe
 from sv_gui.evidence.quantities import memory
@@ -104,7 +104,6 @@ def fetch(ordered: Order, channel: Channel) -> None:
 
     class Reporting(tqdm):  # type: ignore[misc, type-arg, unused-ignore]
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            options.pop("name", None)
             super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
 
         def display(self, *_: Any, **__: Any) -> None:
