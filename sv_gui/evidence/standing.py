@@ -39,18 +39,6 @@ class Status(Struct, frozen=True):
 
 
 _ICONS = {Tone.GOOD: "✓", Tone.BAD: "✗", Tone.DOUBT: "!", Tone.NEUTRAL: "○"}
-OUTCOME_WORDS = {
-    Outcome.PASSED: N_("Passed"),
-    Outcome.WRONG_RESULT: N_("Wrong result"),
-    Outcome.WRONG_PRECISION: N_("Wrong precision"),
-    Outcome.WRONG_DEVICE: N_("Wrong device"),
-    Outcome.UNPROVEN: N_("Unproven"),
-    Outcome.UNSUPPORTED: N_("Unsupported"),
-    Outcome.REFUSED: N_("Refused"),
-    Outcome.ERROR: N_("Error"),
-    Outcome.TIMEOUT: N_("Timeout"),
-    Outcome.CANCELLED: N_("Cancelled"),
-}
 
 
 def result_status(result: Result) -> Status:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from sv_gui.catalogue.holdings import Appearance, Configuration, Proof
 from sv_gui.evidence.entry import Entry
 from sv_gui.evidence.quantities import rate
-from sv_gui.evidence.standing import OUTCOME_WORDS, Status, Tone
+from sv_gui.evidence.standing import Status, Tone
 from sv_gui.evidence.summary import Measure, Summary, work_of
-from sv_gui.evidence.vocabulary import Outcome
+from sv_gui.evidence.vocabulary import Outcome, display_name
 from sv_gui.export.plain_text import one_line
 from sv_gui.export.tables import NOTHING, Cell, Table
 from sv_gui.language import N_, _, retold
@@ -81,7 +81,7 @@ def holds_words(text: str, search: str) -> bool:
 def measure_status(measure: Measure) -> Status:
     if measure.verified:
         return Status(_("Verified, emulated") if measure.emulated else _("Verified"), Tone.GOOD)
-    word = _("Invalid timing") if measure.outcome is Outcome.PASSED else _(OUTCOME_WORDS[measure.outcome])
+    word = _("Invalid timing") if measure.outcome is Outcome.PASSED else display_name(measure.outcome)
     quiet = measure.outcome in (Outcome.UNSUPPORTED, Outcome.CANCELLED)
     return Status(word, Tone.BAD if measure.failed else Tone.NEUTRAL if quiet else Tone.DOUBT, retold(measure.problem))
 
