@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from sv_gui.evidence.quantities import whole
 from sv_gui.evidence.standing import Status, Tone
 from sv_gui.evidence.summary import Measure, Part, Summary, Work, fullest_copies, work_of
 from sv_gui.evidence.vocabulary import Outcome
@@ -113,7 +114,7 @@ def _title(part: Part, summary: Summary) -> str:
     words = (
         threads and ngettext("{count} thread", "{count} threads", threads).format(count=threads),
         # Whole gibibytes, since what the system reserves differs from one start to the next.
-        part.memory_bytes and f"{max(1, round(part.memory_bytes / 2**30)):,} GiB",
+        part.memory_bytes and f"{whole(max(1, part.memory_bytes / 2**30))} GiB",
         partitions and ngettext("{count} partition", "{count} partitions", partitions).format(count=partitions),
         part.driver_version and _("driver {version}").format(version=part.driver_version),
         machine.system,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sv_gui.catalogue.models import catalogue, find_family, find_model
 from sv_gui.catalogue.peaks import FORMATS, StatedFigure, stated_bandwidth, stated_peak
 from sv_gui.evidence.hardware import Device
+from sv_gui.evidence.quantities import grouped
 from sv_gui.evidence.vocabulary import Unit
 from sv_gui.language import N_
 
@@ -33,7 +34,7 @@ def stated_sheet(device: Device) -> Sheet:
     def rate(figure: StatedFigure | None, dtype: str, otherwise: str) -> str:
         if figure is None:
             return otherwise
-        return cited(f"{figure.value / 1e12:,g} {'TOPS' if 'int' in dtype else 'TFLOPS'}", figure.source)
+        return cited(grouped(f"{figure.value / 1e12:,g} {'TOPS' if 'int' in dtype else 'TFLOPS'}"), figure.source)
 
     facts = [(N_("Design"), family.name), (N_("Matrix unit"), family.matrix_unit or N_("None"))]
     if family.matrix_formats:
@@ -46,7 +47,7 @@ def stated_sheet(device: Device) -> Sheet:
         return Sheet(facts, [], sources)
     facts.append((N_("Catalogue model"), model.name))
     if bandwidth := stated_bandwidth(device):
-        facts.append((N_("Memory bandwidth"), cited(f"{bandwidth.value / 1e9:,g} GB/s", bandwidth.source)))
+        facts.append((N_("Memory bandwidth"), cited(grouped(f"{bandwidth.value / 1e9:,g} GB/s"), bandwidth.source)))
     if model.note:
         facts.append((N_("Note"), model.note))
     if device.partitions or device.virtual_function:

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from sv_gui.language import ENGLISH, THOUSANDS_SPACE, current_language
 
 
-def whole(number: float) -> str:
+def grouped(number: str) -> str:
     """In Spanish a comma would be read as the decimal sign, so a narrow space sets off the thousands."""
-    return f"{number:,.0f}" if current_language() == ENGLISH else f"{number:,.0f}".replace(",", THOUSANDS_SPACE)
+    return number if current_language() == ENGLISH else number.replace(",", THOUSANDS_SPACE)
+
+
+def whole(number: float) -> str:
+    return grouped(f"{number:,.0f}")
 
 
 def _scaled(value: float, steps: Sequence[tuple[float, str]]) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from sv_gui.evidence.comparison import Comparison, Match, Showing, interleaved_comparison
 from sv_gui.evidence.contrast import CLOCK_TITLES, RUN_TO_RUN_MARGIN
-from sv_gui.evidence.quantities import percent, rate
+from sv_gui.evidence.quantities import percent, rate, whole
 from sv_gui.evidence.ratios import CONFIDENCE, SMALLEST_GAP, Difference, Ratio
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.standing import Status, Tone
 from sv_gui.export.tables import NOTHING, Cell, Table
-from sv_gui.language import N_, _, ngettext
+from sv_gui.language import N_, _, ngettext, retold
 
 _VERDICTS = {
     Difference.FASTER: N_("A is faster"),
@@ -25,7 +25,11 @@ def compare_tables(experiment: Experiment, results: Sequence[Result]) -> list[Ta
 
 
 def comparison_tables(comparison: Comparison) -> list[Table]:
-    conditions = Table(_("Conditions that differ"), [_("Condition"), "A", "B"], comparison.conditions)
+    # A script or a command compares in English, whatever the language of its report. Labels are the user's own words.
+    rows = [
+        [retold(name), *(v if name == "Label" else retold(v) for v in sides)] for name, *sides in comparison.conditions
+    ]
+    conditions = Table(_("Conditions that differ"), [_("Condition"), "A", "B"], rows)
     return [_match_table(comparison), conditions]
 
 
@@ -54,13 +58,13 @@ def _rate_text(side: Showing) -> str:
 
 
 def _ratio_text(ratio: Ratio) -> str:
-    value, low, high = (f"{x:,.0f}" if x >= 100 else f"{x:.2f}" if x >= 0.1 else f"{x:.2g}" for x in ratio)
+    value, low, high = (whole(x) if x >= 100 else f"{x:.2f}" if x >= 0.1 else f"{x:.2g}" for x in ratio)
     return _("{ratio}× ({low} to {high})").format(ratio=value, low=low, high=high)
 
 
 def _verdict(match: Match) -> Cell:
     word = _(_VERDICTS[match.difference])
-    return word if match.ratio else Status(word, Tone.BAD if match.failed else Tone.DOUBT, match.why_not)
+    return word if match.ratio else Status(word, Tone.BAD if match.failed else Tone.DOUBT, retold(match.why_not))
 
 
 def _match_table(comparison: Comparison) -> Table:
@@ -85,7 +89,7 @@ def _match_table(comparison: Comparison) -> Table:
             "A live comparison tells smaller gaps."
         ).format(margin=percent(RUN_TO_RUN_MARGIN))
     if any(match.why_not for match in matches):
-        columns[_("Why not")] = [match.why_not for match in matches]
+        columns[_("Why not")] = [retold(match.why_not) for match in matches]
     note = [
         _sides_text(comparison),
         _("Clock: {clock}.").format(clock=_(CLOCK_TITLES[comparison.clock]).lower()),

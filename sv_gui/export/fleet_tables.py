@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sv_gui.evidence.contrast import RUN_TO_RUN_MARGIN
 from sv_gui.evidence.fleet import ONE_CASE_MARGIN, Flag, Fleet, Member
-from sv_gui.evidence.quantities import percent, rate
+from sv_gui.evidence.quantities import percent, rate, whole
 from sv_gui.evidence.standing import Status, Tone
 from sv_gui.export.tables import NOTHING, Cell, Table
 from sv_gui.language import N_, _, ngettext, retold
@@ -35,7 +35,7 @@ def fleet_headline(fleet: Fleet) -> Status:
 def _status(member: Member) -> Status:
     if member.flag:
         word, tone = _FLAGS[member.flag]
-        return Status(_(word), tone, member.detail)
+        return Status(_(word), tone, retold(member.detail))
     if not member.verified:
         return Status(_("Not tested"), Tone.NEUTRAL)
     return Status(_("Verified, simulated"), Tone.NEUTRAL) if member.simulated else Status(_("Verified"), Tone.GOOD)
@@ -49,7 +49,7 @@ def member_table(title: str, members: Sequence[Member]) -> Table:
             retold(member.model) or NOTHING,
             _status(member),
             NOTHING if member.speed is None else f"{member.speed:.2f}×",
-            member.detail,
+            retold(member.detail),
         ]
         for member in members
     ]
@@ -64,7 +64,7 @@ def member_table(title: str, members: Sequence[Member]) -> Table:
 def spread_table(fleet: Fleet) -> Table:
     rows = [
         [
-            *(retold(spread.model), spread.work.title, spread.runtime, f"{spread.devices:,}"),
+            *(retold(spread.model), spread.work.title, spread.runtime, whole(spread.devices)),
             *(
                 rate(per_s, spread.work_unit)
                 for per_s in (spread.slowest_per_s, spread.median_per_s, spread.fastest_per_s)
@@ -83,5 +83,5 @@ def fleet_tables(fleet: Fleet, most_unflagged: int | None = None) -> list[Table]
     title, shown = _("Not flagged"), rest[:most_unflagged]
     if len(shown) < len(rest):
         title = _("Not flagged: the slowest {shown} of {count:,}").format(shown=len(shown), count=len(rest))
-    skipped = Table(_("Files left out"), [_("File"), _("Why")], fleet.skipped)
+    skipped = Table(_("Files left out"), [_("File"), _("Why")], [(f, retold(why)) for f, why in fleet.skipped])
     return [member_table(_("Flagged"), fleet.flagged), member_table(title, shown), spread_table(fleet), skipped]

@@ -6,7 +6,7 @@ from statistics import median
 
 from sv_gui.engine.selector.crossover import MARGIN, Reign, reigns
 from sv_gui.engine.selector.prediction import Predictor
-from sv_gui.evidence.quantities import duration, percent
+from sv_gui.evidence.quantities import duration, percent, whole
 from sv_gui.evidence.record import Experiment
 from sv_gui.evidence.selection import MISS_FACTOR, MISS_SLACK_NS, PARTS, Decision, Part, Selection, Spent, is_miss
 from sv_gui.evidence.standing import Status, Tone
@@ -121,13 +121,13 @@ def _summary_row(name: str, served: Sequence[tuple[Decision, int, Spent]]) -> Se
     tail = p99_rank(len(times), 1)
     return (
         name,
-        f"{len(served):,}",
+        whole(len(served)),
         _time(sum(predicted for _decision, predicted, _spent in served)),
         _time(sum(times)),
         _time(median(times)),
         NOTHING if tail is None else _time(times[tail]),
         f"{median(spent.request_ns / predicted for _decision, predicted, spent in served):.2f}×",
-        f"{sum(is_miss(predicted, spent.request_ns) for _decision, predicted, spent in served):,}",
+        whole(sum(is_miss(predicted, spent.request_ns) for _decision, predicted, spent in served)),
     )
 
 
@@ -165,7 +165,7 @@ def misses_table(selection: Selection, most: int = _MOST_MISSES) -> Table:
         where = _("{time} more in {phase}") if late else _("{time} less in {phase}")
         where = where.format(time=_time(abs(gaps[part])), phase=_(_PART_NAMES[part]))
         times = (_time(predicted), _time(spent.request_ns))
-        rows.append((f"{decision.number:,}", _size(decision.shape), decision.chosen or "", *times, where))
+        rows.append((whole(decision.number), _size(decision.shape), decision.chosen or "", *times, where))
     return Table(
         _("The largest misses"),
         (_("Request"), _("Size"), _("Destination"), _("Predicted"), _("Actual"), _("Where it fell")),
@@ -203,7 +203,7 @@ def decisions_table(selection: Selection, latest: int) -> Table:
         causes = " ".join(f"{name}: {retold(cause)}" for name, cause in (decision.refusals or {}).items())
         unanswered = Status(_("Refused"), Tone.DOUBT, causes) if causes else Status(_("Cancelled"), Tone.NEUTRAL)
         return (
-            f"{decision.number:,}",
+            whole(decision.number),
             _size(decision.shape),
             _(WAYS[decision.kept]),
             *(_time(time) if (time := predicted.get(name)) else NOTHING for name in names),

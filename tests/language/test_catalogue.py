@@ -1,5 +1,6 @@
 """The Spanish catalogue against the source."""
 
+import re
 import runpy
 import shutil
 from pathlib import Path
@@ -8,7 +9,7 @@ from string import Formatter
 import polib
 import pytest
 
-from sv_gui.language import CATALOGUES
+from sv_gui.language import CATALOGUES, retold, speaking
 
 TOOL = runpy.run_path(str(Path(__file__).parents[2] / "packaging/messages.py"))
 SPANISH = polib.pofile(str(CATALOGUES / "es.po"))
@@ -62,3 +63,14 @@ def test_text_that_cannot_be_extracted_is_refused(source, tmp_path, monkeypatch)
     monkeypatch.setitem(TOOL["marked_messages"].__globals__, "PACKAGE", tmp_path)
     with pytest.raises(ValueError, match=r"module\.py:1"):
         TOOL["marked_messages"]()
+
+
+def test_every_stored_message_is_found_again_once_its_fields_are_filled():
+    def filled(text):
+        return re.sub(r"\{(\d+)\}", r"X\g<1>", text).replace("{{", "{").replace("}}", "}")
+
+    # Those that open with a comma or a space are only ever added to another.
+    stored = [entry for entry in SPANISH.translated_entries() if "{0}" in entry.msgid and entry.msgid[0] not in ", "]
+    with speaking("es"):
+        assert [entry.msgid for entry in stored if retold(filled(entry.msgid)) != filled(entry.msgstr)] == []
+    assert len(stored) > 100

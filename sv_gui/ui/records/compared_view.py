@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QW
 
 from sv_gui.evidence.comparison import Comparison
 from sv_gui.evidence.fleet import Fleet, Member
+from sv_gui.evidence.quantities import whole
 from sv_gui.evidence.standing import Status, Tone
 from sv_gui.export.comparison_report import Compared, headline_of, tables_of
 from sv_gui.export.tables import Table
@@ -68,7 +69,7 @@ class ComparedView(QWidget):
             self.titles.removeTab(0)
         for at, table in enumerate(tables):
             title = table.title if groups or at else _("Cases")
-            self.titles.addTab(f"{title} ({len(table.rows):,})".replace("&", "&&"))
+            self.titles.addTab(f"{title} ({whole(len(table.rows))})".replace("&", "&&"))
         self.titles.setCurrentIndex(front)
         self._tables = tables
         self.headline.show_status(headline)
