@@ -7,7 +7,7 @@ from sv_gui.catalogue.peaks import FORMATS, StatedFigure, stated_bandwidth, stat
 from sv_gui.evidence.hardware import Device
 from sv_gui.evidence.quantities import grouped
 from sv_gui.evidence.vocabulary import Unit
-from sv_gui.language import N_
+from sv_gui.language import N_, _, retold
 
 PEAK_COLUMNS = (N_("Format"), N_("General units"), N_("Matrix unit"), N_("Matrix unit, sparse"))
 _NO_FIGURE = N_("no figure")
@@ -23,7 +23,7 @@ class Sheet(NamedTuple):
 def stated_sheet(device: Device) -> Sheet:
     family, model = find_family(device), find_model(device)
     if family is None:
-        return Sheet([(N_("Catalogue"), N_("No entry for this device"))], [], [])
+        return Sheet([(_("Catalogue"), _("No entry for this device"))], [], [])
     sources: list[str] = []
 
     def cited(text: str, source: str) -> str:
@@ -36,30 +36,30 @@ def stated_sheet(device: Device) -> Sheet:
             return otherwise
         return cited(grouped(f"{figure.value / 1e12:,g} {'TOPS' if 'int' in dtype else 'TFLOPS'}"), figure.source)
 
-    facts = [(N_("Design"), family.name), (N_("Matrix unit"), family.matrix_unit or N_("None"))]
+    facts = [(_("Design"), family.name), (_("Matrix unit"), retold(family.matrix_unit or N_("None")))]
     if family.matrix_formats:
-        facts.append((N_("Its formats"), ", ".join(family.matrix_formats)))
+        facts.append((_("Its formats"), ", ".join(family.matrix_formats)))
     if family.note:
         source = str(catalogue().sources[family.source]) if family.source else None
-        facts.append((N_("Note"), cited(family.note, source) if source else family.note))
+        facts.append((_("Note"), cited(retold(family.note), source) if source else retold(family.note)))
     if model is None:
-        facts.append((N_("Peaks"), N_("None listed for this exact model")))
+        facts.append((_("Peaks"), _("None listed for this exact model")))
         return Sheet(facts, [], sources)
-    facts.append((N_("Catalogue model"), model.name))
+    facts.append((_("Catalogue model"), model.name))
     if bandwidth := stated_bandwidth(device):
-        facts.append((N_("Memory bandwidth"), cited(grouped(f"{bandwidth.value / 1e9:,g} GB/s"), bandwidth.source)))
+        facts.append((_("Memory bandwidth"), cited(grouped(f"{bandwidth.value / 1e9:,g} GB/s"), bandwidth.source)))
     if model.note:
-        facts.append((N_("Note"), model.note))
+        facts.append((_("Note"), retold(model.note)))
     if device.partitions or device.virtual_function:
-        facts.append((N_("Note"), N_("The figures are for the whole card, not for a part of it.")))
+        facts.append((_("Note"), _("The figures are for the whole card, not for a part of it.")))
     peaks: list[tuple[str, ...]] = []
     for dtype in FORMATS:
         general, matrix = (stated_peak(device, dtype, unit) for unit in (Unit.GENERAL, Unit.MATRIX))
         if general or matrix:
-            missing = _NO_FIGURE if dtype in family.matrix_formats else N_("not supported")
+            missing = _(_NO_FIGURE) if dtype in family.matrix_formats else _("not supported")
             sparse = stated_peak(device, dtype, Unit.MATRIX, sparse=True)
             rates = (
-                rate(general, dtype, _NO_FIGURE),
+                rate(general, dtype, _(_NO_FIGURE)),
                 rate(matrix, dtype, missing),
                 rate(sparse, dtype, missing),
             )
@@ -68,4 +68,4 @@ def stated_sheet(device: Device) -> Sheet:
 
 
 def numbered_sources(sheet: Sheet) -> list[tuple[str, str]]:
-    return [(f"[{number}]", source) for number, source in enumerate(sheet.sources, 1)]
+    return [(f"[{number}]", retold(source)) for number, source in enumerate(sheet.sources, 1)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
-from sv_gui.language import retold
+from sv_gui.language import _
 from sv_gui.ui.inspector.labels import heading, plain_label
 
 # In average characters, so that the values of all tables on a page line up.
@@ -37,10 +37,10 @@ class FactTable(QWidget):
         grid.setVerticalSpacing(4)
         grid.setColumnMinimumWidth(0, _LABEL_WIDTH * self.fontMetrics().averageCharWidth())
         for column, name in enumerate(self._columns):
-            grid.addWidget(heading(retold(name), scale=1), 0, column)
+            grid.addWidget(heading(_(name), scale=1), 0, column)
         for row, cells in enumerate(rows, bool(self._columns)):
             for column, text in enumerate(cells):
-                label = plain_label(retold(text), muted=column == 0)
+                label = plain_label(text, muted=column == 0)
                 label.setWordWrap(column > 0)
                 grid.addWidget(label, row, column)
                 grid.setColumnStretch(column, column > 0)

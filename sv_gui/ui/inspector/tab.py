@@ -45,7 +45,7 @@ class InspectorTab(QWidget):
         self._platform_page.label_changed.connect(self.label_changed)
         self._device_page.runtimes.rescan_wanted.connect(self.rescan_wanted)
         self._glossary_page = Page(heading(_("What the units are"), 1.45), terms)
-        terms.show_rows(GLOSSARY)
+        terms.show_rows([(_(term), _(meaning)) for term, meaning in GLOSSARY])
         self._pages = QStackedWidget()
         self._waiting = Page(
             plain_label(_("No device is known yet. The Test tab shows how far the login has come."), muted=True)
