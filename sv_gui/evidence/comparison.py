@@ -181,10 +181,19 @@ def _stored_matches(a: dict[Work, _ByRuntime], b: dict[Work, _ByRuntime], clock:
         # A failure must not go unseen because the other side lacks its runtime.
         pairs += [(x, nothing) for x in first.values() if x.failed and all(x is not pair[0] for pair in pairs)]
         pairs += [(nothing, y) for y in second.values() if y.failed and all(y is not pair[1] for pair in pairs)]
-        for x, y in pairs:
-            ratio = ratio_with_margin(x.rate_per_s, y.rate_per_s) if x.rate_per_s and y.rate_per_s else None
-            matches.append(_match(work, x, y, ratio))
+        matches += [_stored_match(work, x, y) for x, y in pairs]
     return matches
+
+
+def _stored_match(work: Work, a: Showing, b: Showing) -> Match:
+    ratio = ratio_with_margin(a.rate_per_s, b.rate_per_s) if a.rate_per_s and b.rate_per_s else None
+    if ratio and ratio.difference is not Difference.UNCLEAR:
+        # A disturbance only ever slows, and by any amount, so the margin does not cover it.
+        name, slower = ("B", b) if ratio.value > 1 else ("A", a)
+        if cause := next((cause for measure in slower.measures for cause in measure.disturbances), None):
+            why = _("{side} was slower, but its timing was disturbed by {cause}.")
+            return Match(work, a, b, None, why.format(side=name, cause=retold(cause)))
+    return _match(work, a, b, ratio)
 
 
 def _speed(side: Showing) -> float:

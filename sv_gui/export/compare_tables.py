@@ -39,7 +39,7 @@ def comparison_headline(comparison: Comparison) -> Status:
     if any(match.failed for match in matches):
         return Status(_("A result failed, so it has no rank"), Tone.BAD)
     if not comparison.ok:
-        return Status(_("Not comparable: no case has a verified rate on both sides"), Tone.DOUBT)
+        return Status(_("No case could be compared"), Tone.DOUBT)
     text = ngettext("{verdict}: {count} of {total} case", "{verdict}: {count} of {total} cases", len(matches))
     parts = [
         text.format(verdict=_(word), count=counts[found], total=len(matches))

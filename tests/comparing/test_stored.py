@@ -3,11 +3,12 @@ import json
 
 import pytest
 from click.testing import CliRunner
+from msgspec import structs
 
 import sv_gui
 from sv_gui.cli.main import main
 from sv_gui.evidence.ratios import Difference
-from tests.support.records import FORGERIES, H100, forged_under_other_rules, gone_wrong, node, save
+from tests.support.records import FORGERIES, H100, disturbed_by, forged_under_other_rules, gone_wrong, node, save
 from tests.support.runs import quick_run
 
 
@@ -31,6 +32,16 @@ def test_a_failed_case_has_no_rank_and_fails_the_command(tmp_path):
     assert {case["difference"] for case in rest} == {"no clear difference"}
 
 
+def test_a_disturbance_is_not_taken_for_a_slower_device():
+    def crowded(result):
+        return disturbed_by(result, "other processes that hold this GPU")
+
+    slow = sv_gui.compare(node(1), node(2, slower=2, first=crowded)).matches[-1]
+    assert slow.difference is Difference.NOT_COMPARABLE
+    assert slow.why_not == "B was slower, but its timing was disturbed by other processes that hold this GPU."
+    assert sv_gui.compare(node(1, first=crowded), node(2, slower=2)).matches[0].difference is Difference.FASTER
+
+
 def test_runs_of_different_work_are_not_comparable(lab, data_folder):
     found = sv_gui.compare(quick_run(lab, size=64), quick_run(lab, size=96))
     assert {match.difference for match in found.matches} == {Difference.NOT_COMPARABLE}
@@ -38,7 +49,8 @@ def test_runs_of_different_work_are_not_comparable(lab, data_folder):
 
 
 def test_one_record_compares_its_own_two_runtimes(lab, data_folder):
-    run = quick_run(lab, runtime=["numpy", "torch"])
+    run = quick_run(lab, runtime=["numpy", "torch"]).record
+    run = structs.replace(run, results=tuple(map(disturbed_by, run.results)))
     (match,) = sv_gui.compare(run).matches
     (swapped,) = sv_gui.compare(run, device=["cpu:torch", "numpy"]).matches
     assert match.ratio.value == pytest.approx(run.results[0].rate_per_s / run.results[1].rate_per_s)

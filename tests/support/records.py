@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from sv_gui.evidence.checks import ChallengeCheck
+from sv_gui.evidence.facts import Activity
 from sv_gui.evidence.record import case_of, conclude
 from sv_gui.store.record_file import read_record, sealed, write_record
 
@@ -27,6 +28,10 @@ def _judged_again(result, **facts):
 def slowed(result, factor):
     series = [structs.replace(s, times_ns=tuple(round(t * factor) for t in s.times_ns)) for s in result.facts.series]
     return _judged_again(result, series=series)
+
+
+def disturbed_by(result, *causes):
+    return _judged_again(result, activity=Activity(disturbances=causes))
 
 
 def with_challenge(result, **changes):
