@@ -11,7 +11,7 @@ from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.standing import result_status
 from sv_gui.evidence.vocabulary import Clock
 from sv_gui.export.model_rows import identity_rows
-from sv_gui.export.tables import NOTHING, Cell, Table, rate_text, results_note
+from sv_gui.export.tables import NOTHING, Cell, Table, format_text, rate_text, results_note
 from sv_gui.language import _, retold
 
 
@@ -19,9 +19,8 @@ def model_tables(experiment: Experiment, results: Sequence[Result]) -> list[Tabl
     return [equivalence_table(results), speed_table(results), identity_table(results)]
 
 
-def _where(result: Result) -> str:
-    form = _("int8 weights") if result.dtype == "int8" else result.dtype
-    return f"{result.device} {result.runtime} {form}"
+def case_name(result: Result) -> str:
+    return f"{result.device} {result.runtime} {format_text(result)}"
 
 
 def _equivalence_cells(result: Result) -> list[Cell]:
@@ -42,7 +41,7 @@ def equivalence_table(results: Sequence[Result]) -> Table:
     return Table(
         _("Equivalence: {model}").format(model=retold(results[0].variant) if results else ""),
         [_("Case"), _("Verdict"), *numbers],
-        [[_where(result), result_status(result), *_equivalence_cells(result)] for result in results],
+        [[case_name(result), result_status(result), *_equivalence_cells(result)] for result in results],
         note,
         frozenset(numbers),
     )
@@ -73,7 +72,7 @@ def speed_table(results: Sequence[Result]) -> Table:
     """Only what is verified has a speed."""
     timed = [result for result in results if result.rate_per_s is not None and result.facts.model]
     numbers = [_("Load"), _("First token"), _("Per token"), "p99", _("Rate"), _("Peak memory")]
-    rows = [[_where(result), *_speed_cells(result), _against_cpu(result, results)] for result in timed]
+    rows = [[case_name(result), *_speed_cells(result), _against_cpu(result, results)] for result in timed]
     missing = [
         _("No contrast in {dtype}. {reason}").format(dtype=result.dtype, reason=retold(result.reason))
         for result in results

@@ -5,6 +5,7 @@ from functools import partial
 from sv_gui.evidence.quantities import rate
 from sv_gui.evidence.record import Record
 from sv_gui.export import chart_data, svg
+from sv_gui.export.model_charts import model_charts
 from sv_gui.export.selector_charts import selector_charts
 from sv_gui.language import _
 
@@ -20,6 +21,7 @@ def study_charts(record: Record) -> list[svg.Chart]:
     for experiment in record.experiments:
         if experiment.selection:
             charts += selector_charts(experiment.selection)
+    charts += model_charts(results)
     if runs := chart_data.soak_runs(results):
         charts += svg.soak_charts(runs)
     charts += [
@@ -27,7 +29,9 @@ def study_charts(record: Record) -> list[svg.Chart]:
         for device in record.devices
         if (lines := chart_data.roofline(results, device.id))
     ]
-    for operation in dict.fromkeys(result.operation for result in results if result.role == "test"):
+    for operation in dict.fromkeys(
+        result.operation for result in results if result.role == "test" and not result.facts.model
+    ):
         lines = chart_data.rate_lines(results, operation)
         if sum(len(line.points) for line in lines) > 1:
             title = _("{operation}: best verified rate, by size").format(operation=operation)

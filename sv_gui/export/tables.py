@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from sv_gui.evidence.checks import DenseCheck
 from sv_gui.evidence.contrast import CLOCK_TITLES, WHOLE_CLOCKS, contrast_of, speed_up_text
 from sv_gui.evidence.findings import DATA_MOVERS
+from sv_gui.evidence.model_facts import MODEL
 from sv_gui.evidence.quantities import duration, memory, rate
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.standing import Status, Tone, result_status, was_caught
@@ -36,11 +37,15 @@ def cell_text(cell: Cell) -> str:
 
 
 def case_title(result: Result) -> str:
-    return f"{operation_text(result)} {result.dtype} {result.size}"
+    return f"{operation_text(result)} {format_text(result)} {result.size}"
 
 
 def operation_text(result: Result) -> str:
     return result.operation if result.variant == STOCK else f"{result.operation} ({retold(result.variant)})"
+
+
+def format_text(result: Result) -> str:
+    return _("int8 weights") if (result.operation, result.dtype) == (MODEL, "int8") else result.dtype
 
 
 def rate_text(result: Result) -> str:
@@ -72,7 +77,7 @@ RESULT_COLUMNS: dict[str, Callable[[Result], Cell]] = {
     N_("Runtime"): lambda result: result.runtime,
     N_("Operation"): operation_text,
     N_("Size"): lambda result: result.size,
-    N_("Format"): lambda result: result.dtype,
+    N_("Format"): format_text,
     N_("Verdict"): result_status,
     N_("Median"): lambda result: _median_text(result, Clock.DEVICE),
     N_("Rate"): rate_text,

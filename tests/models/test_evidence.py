@@ -86,7 +86,10 @@ def test_reports_hold_the_model_and_its_prompt_stays_text(run, tmp_path):
     for suffix in ("html", "md", "csv", "pdf"):
         sv_gui.export_to(run, tmp_path / f"report.{suffix}")
     page, (result,) = (tmp_path / "report.html").read_text(encoding="utf-8"), run.results
-    assert all(text in page for text in ("Equivalence: tiny", "Token agreement", result.facts.model.weights_digest))
+    assert all(
+        text in page
+        for text in ("Equivalence: tiny", "Token agreement", "time for each token", result.facts.model.weights_digest)
+    )
     assert "<script>alert" not in page and "&lt;script&gt;alert" in page
     assert sv_gui.verify(tmp_path / "report.html").ok
 

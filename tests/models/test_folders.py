@@ -166,3 +166,22 @@ def test_faults_beneath_the_product_are_caught(plant, folder_with, tmp_path):
             (result,) = sv_gui.model(folder_with(), lab=lab, **QUICK).results
             assert result.reason.startswith(title), result.reason
             assert result.verified == (name == "none")
+
+
+def test_a_marian_model_saved_by_transformers_loads_with_its_sentencepiece_tokenizer(mocked, tmp_path):
+    import sentencepiece
+    import transformers
+
+    text = ["The test shows which processor did the work, and how long it took."] * 9
+    with (tmp_path / "source.spm").open("wb") as file:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(text), model_writer=file, model_type="char", vocab_size=26, hard_vocab_limit=False
+        )
+    (tmp_path / "target.spm").write_bytes((tmp_path / "source.spm").read_bytes())
+    pieces = ["</s>", "<unk>", "▁", *sorted(set(text[0]) - {" "})]
+    vocabulary = {piece: at for at, piece in enumerate([*pieces, *map(str, range(998 - len(pieces))), "<pad>"])}
+    (tmp_path / "vocab.json").write_text(json.dumps(vocabulary))
+    transformers.MarianMTModel(transformers.AutoConfig.for_model(**SMALL_MARIAN)).save_pretrained(tmp_path)
+    (result,) = sv_gui.model(tmp_path, prompt="The work", lab=mocked, **QUICK).results
+    assert result.verified, result.reason
+    assert result.facts.model.prompt_tokens == tuple(vocabulary[piece] for piece in [*"▁The▁work", "</s>"])

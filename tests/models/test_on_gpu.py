@@ -53,7 +53,6 @@ def assert_qwen3_8b_fits(lab, gpu, activations=None, kernel=""):
     # A T4 offers 15 GiB, of which the driver's context takes a few hundred MiB.
     assert 8e9 < result.facts.model.peak_memory_bytes < 14 * 2**30
     assert activations in (None, result.facts.model.activations) and kernel in result.facts.method.call
-    print(run)
 
 
 def test_qwen3_8b_with_int8_weights_fits_a_16_gb_card(lab, gpu):

@@ -35,6 +35,7 @@ def test_a_model_is_downloaded_on_request_then_checked_and_timed_live(start, moc
     verdicts = [tuple(row[:2]) for row in cells(tab.view.equivalence)]
     assert verdicts[0] == ("cpu torch fp32", "✓ Verified")
     assert verdicts[3] == ("cpu torch int8 weights", "✗ Wrong result, injected fault")
+    assert tab.view.output.text().startswith("Output: 80 73")
     assert "Token agreement" in tab.view.explanation.toPlainText()
     click_tab(tab.view.tabs, "Speed")
     click_row(tab.view.speed, 1)

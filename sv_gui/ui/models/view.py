@@ -1,5 +1,7 @@
 """A model experiment: each token's latency, the tables, and the selected result in words."""
 
+from textwrap import shorten
+
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
 
@@ -17,6 +19,8 @@ from sv_gui.ui.table_view import TableView
 
 # A model on the CPU has every core, and each redraw delays one of its tokens.
 _REDRAW_MS, _CROWDED_REDRAW_MS = 70, 500
+# The explanation has all of it.
+_OUTPUT_SHOWN = 180
 
 
 class ModelView(QSplitter):
@@ -30,10 +34,11 @@ class ModelView(QSplitter):
         for table in self._tables:
             self.tabs.addTab(table, table.accessibleName())
         self.tabs.tabBar().setAccessibleName(_("Tables"))
-        self._note, middle = plain_label(muted=True), QWidget()
+        self.output, self._note, middle = plain_label(), plain_label(muted=True), QWidget()
         layout = QVBoxLayout(middle)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
+        layout.addWidget(self.output)
         layout.addWidget(self.tabs)
         layout.addWidget(self._note)
         for part in (self.plot, middle, self.explanation):
@@ -98,6 +103,10 @@ class ModelView(QSplitter):
                 self._note.setText(table.note)
 
     def _show_selected(self) -> None:
+        about = self.selected.facts.model if self.selected else None
+        said = shorten(about.output_text or "", _OUTPUT_SHOWN, placeholder="…") if about else ""
+        self.output.setText(_("Output: {text}").format(text=said))
+        self.output.setVisible(bool(said))
         if selected := self.selected:
             self.explanation.show_result(selected, self.results)
         else:
