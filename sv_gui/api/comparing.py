@@ -14,6 +14,7 @@ from sv_gui.api.reading import Reader, as_paths, encodable, record_files
 from sv_gui.api.records import record_of
 from sv_gui.api.runs import PathLike, Run, conduct_with
 from sv_gui.engine.lab import Lab
+from sv_gui.engine.places import place_named
 from sv_gui.evidence.comparison import Comparison, StoredSide, interleaved_comparison, stored_comparison
 from sv_gui.evidence.fleet import Fleet, Node, Skipped, fleet_of
 from sv_gui.evidence.record import Record
@@ -21,7 +22,7 @@ from sv_gui.evidence.summary import Summary, fullest_copies, summary_of
 from sv_gui.language import N_, _, speaking
 from sv_gui.store.folders import write_atomically
 from sv_gui.studies.catalogue import clock_named
-from sv_gui.studies.compare import compare_study, contender
+from sv_gui.studies.compare import compare_study
 
 Source = Run | Record | PathLike
 MAX_NODES = 100_000
@@ -58,13 +59,13 @@ class _PrintableFleet(_Printable, Fleet):
 def names_a_device(source: Source) -> bool:
     """A file of that name comes first."""
     try:
-        return isinstance(source, str) and not os.path.exists(source) and bool(contender(source))
+        return isinstance(source, str) and not os.path.exists(source) and bool(place_named(source))
     except ValueError:
         return False
 
 
 def compare_live(a: str, b: str, **options: Any) -> Run:
-    """Runs two sides, such as "gpu0" and "cpu:numpy", in turns. `compare(run)` then gives the verdicts.
+    """Runs two sides, such as "gpu0" and "cpu/numpy", in turns. `compare(run)` then gives the verdicts.
 
     Options: op, dtype, size, threads, seed, seconds, runs, clock.
     """
@@ -76,14 +77,14 @@ def compare(
 ) -> Comparison:
     """Two devices, run now with the options of `compare_live`; two records; or two sides of one record.
 
-    `device` picks from records: one for both sides or one for each, such as "gpu0" or "cpu:numpy".
+    `device` picks from records: one for both sides or one for each, such as "gpu0" or "cpu/numpy".
     Raises RecordError for a record that does not verify.
     """
     devices = [device] if isinstance(device, str) else list(device)
     if b is not None and names_a_device(a) and names_a_device(b) and not devices:
         return compare(compare_live(str(a), str(b), clock=clock or "device", **options))
     if options:
-        raise ValueError(f"{next(iter(options))} is for a live comparison, of two devices such as gpu0 and cpu:numpy.")
+        raise ValueError(f"{next(iter(options))} is for a live comparison, of two devices such as gpu0 and cpu/numpy.")
     return _PrintableComparison(**vars(_compare_stored([a] if b is None else [a, b], devices, clock)))
 
 
@@ -148,7 +149,7 @@ def _short_names(paths: Sequence[Path]) -> list[str]:
 def _side(name: str, summary: Summary, wanted: str) -> StoredSide:
     if not wanted:
         return StoredSide(name, summary)
-    device, runtime = contender(wanted)
+    device, runtime = place_named(wanted)
     parts = [part for part in summary.tested if device in (None, part.id, part.kind)]
     if not parts or (device and len(parts) > 1):
         tested = ", ".join(part.id for part in summary.tested) or N_("no device")

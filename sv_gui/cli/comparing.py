@@ -42,7 +42,7 @@ def compare(out: Path | None, json_wanted: bool, **options: Any) -> None:
     """Say which is faster, or which nodes of a fleet are failed or slow.
 
     \b
-    sv-gui compare gpu0 cpu:numpy   live: runs the two in turns
+    sv-gui compare gpu0 cpu/numpy   live: runs the two in turns
     sv-gui compare A.json B.json    stored runs, with a stated margin
     sv-gui compare A.json           two devices of one record
     sv-gui compare FOLDER           a fleet: one record a node
@@ -96,7 +96,7 @@ def _stored(given: tuple[str, ...], options: dict[str, Any]) -> Comparison | Fle
         _refuse_unless("a fleet", "nodes", "every_device")
         return comparing.fleet(*given, nodes=options["nodes"])
     if missing := next((side for side in given if not os.path.exists(side)), None):
-        raise ValueError(f"{missing} is neither a file nor a device, such as gpu0 or cpu:numpy.")
+        raise ValueError(f"{missing} is neither a file nor a device, such as gpu0 or cpu/numpy.")
     _refuse_unless("stored runs", "device", "clock")
     return comparing.compare(*given, device=options["device"], clock=options["clock"])
 

@@ -1,15 +1,15 @@
 """Two devices or runtimes of one machine, run in turns so that both meet the same noise."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import structs
 
 from sv_gui.engine.bench import Bench
-from sv_gui.engine.choices import RUNTIMES, Choices, choose
+from sv_gui.engine.choices import Choices, choose
+from sv_gui.engine.places import place_named
 from sv_gui.engine.plan import Planned, asked_for, matching, plan_run, routes_for
 from sv_gui.evidence.comparison import interleaved_match
 from sv_gui.evidence.facts import Ending
@@ -25,24 +25,7 @@ OPTIONS = ("op", "dtype", "size", "threads", "seed", "seconds", "runs", "clock")
 MAX_RUNS = 100
 # While the interval is wide, rounds are added up to this many a side.
 MOST_ADDED_RUNS = 30
-_RUNTIME = re.compile(rf"(.*?)[\s:/@]*({'|'.join(RUNTIMES)}|pytorch)", re.IGNORECASE | re.DOTALL)
 _Pair = tuple[Planned, Planned]
-
-
-class Contender(NamedTuple):
-    # Either may be left open.
-    device: str | None
-    runtime: str | None
-
-
-def contender(text: str) -> Contender:
-    """Reads `gpu0`, `cpu:numpy` or `numpy`. Raises ValueError for anything else."""
-    found = _RUNTIME.fullmatch(text.strip())
-    device, runtime = found.groups() if found else (text, None)
-    choices = choose(device=device if device or not runtime else None, runtime=runtime)
-    if len(choices.devices) > 1 or not (choices.devices or choices.runtimes):
-        raise ValueError(N_(f"A side is one device, such as gpu0 or cpu:numpy, not {text!r}."))
-    return Contender(next(iter(choices.devices), None), next(iter(choices.runtimes), None))
 
 
 @dataclass(frozen=True)
@@ -64,7 +47,7 @@ def compare_study(a: str, b: str, options: dict[str, Any]) -> Study:
     shared = replace(shared, operations=shared.operations or ("matmul",), dtypes=shared.dtypes or ("fp32",))
     sides = tuple(
         replace(shared, devices=(side.device or "cpu",), runtimes=(side.runtime,) if side.runtime else ())
-        for side in map(contender, (a, b))
+        for side in map(place_named, (a, b))
     )
     return partial(_compare, _Duel(sides, runs or MIN_RUNS, clock))
 

@@ -9,13 +9,14 @@ from typing import Any
 
 from sv_gui.engine.bench import Bench
 from sv_gui.engine.choices import Choices, whole_number
+from sv_gui.engine.places import place_named
 from sv_gui.engine.plan import NO_RUNTIME, matching
 from sv_gui.engine.process import WorkerLost
 from sv_gui.engine.selector.calibration import SIDES
 from sv_gui.engine.selector.choices import MAX_REQUESTS, OPERANDS, USUAL_REQUESTS, selector_choices
 from sv_gui.engine.selector.dispatch import Candidate, Refused
 from sv_gui.engine.selector.enrolment import Enrolment
-from sv_gui.engine.selector.forcing import read_destination, resolve
+from sv_gui.engine.selector.forcing import resolve
 from sv_gui.engine.selector.lanes import Declined, Weights
 from sv_gui.engine.selector.made_up import WrongAnswer
 from sv_gui.evidence.case import Case, Shape
@@ -54,7 +55,7 @@ def select_options(options: dict[str, Any]) -> tuple[Choices, Trial]:
             raise ValueError(N_(f"{choices.operations[0]} has one operand, so there are no weights to keep."))
         way = "sent"
     if to is not None:
-        read_destination(to)
+        place_named(to)
     requests = USUAL_REQUESTS if requests is None else requests
     count = whole_number(N_("The number of requests"), requests, 0, MAX_REQUESTS)
     return choices, Trial(count, way, to)
@@ -160,7 +161,7 @@ class _TrialRun:
         """One result says so, however many more requests would meet the same end."""
         first, self._refused = not self._refused, self._refused | {load.shape}
         if first:
-            name, runtime = read_destination(self._trial.to) if self._trial.to else (None, None)
+            name, runtime = place_named(self._trial.to) if self._trial.to else (None, None)
             named = matching(self._enrolment.inventory, name) if name else []
             case = Case(
                 device=named[0].id if named else name or self._enrolment.enabled[0],

@@ -133,7 +133,7 @@ def test_a_forced_destination_is_refused_with_the_cause_and_on_record(lab):
         for to, cause in (("tpu", "No tpu was detected"), (" SIM0 ", "switched off"), ("cpu/torch", "switched off")):
             with pytest.raises(Refused, match=cause):
                 selector(a, a, to=to)
-        with pytest.raises(ValueError, match="Unknown destination 'toaster'"):
+        with pytest.raises(ValueError, match="Cannot read 'toaster'"):
             selector(a, a, to="toaster")
         decisions = selection_of(selector).decisions
     assert [(d.chosen, d.basis, *d.refusals) for d in decisions] == [

@@ -59,7 +59,7 @@ def test_a_forced_destination_that_is_absent_fails_the_command(tmp_path):
         ({"size": "fill"}, "as numbers"),
         ({"requests": 10**6}, "from 0 to 50,000"),
         ({"op": "sum", "operands": "kept"}, "no weights to keep"),
-        ({"to": "cpu/toaster"}, "Unknown destination"),
+        ({"to": "cpu/toaster"}, "Cannot read 'cpu/toaster' as one device"),
     ],
 )
 def test_bad_options_are_named_before_anything_runs(options, cause, data_folder):

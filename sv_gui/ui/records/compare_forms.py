@@ -80,7 +80,7 @@ def _sides_of(summary: Summary) -> Iterator[tuple[str, str]]:
     for part in summary.tested:
         yield f"{part.id} · {retold(part.title)}", part.id
         if len(runtimes := dict.fromkeys(measure.runtime for measure in summary.measures_of(part))) > 1:
-            yield from ((f"{part.id} · {name}", f"{part.id}:{name}") for name in runtimes)
+            yield from ((f"{part.id} · {name}", f"{part.id}/{name}") for name in runtimes)
 
 
 class LiveForm(QWidget):
@@ -111,13 +111,13 @@ class LiveForm(QWidget):
     def show_inventory(self, inventory: Inventory) -> None:
         """At first, the first accelerator against the CPU; or else two of the CPU's runtimes."""
         sides = [
-            (f"{device.id} · {route.runtime} · {device.title}", f"{device.id}:{route.runtime}")
+            (f"{device.id} · {route.runtime} · {device.title}", f"{device.id}/{route.runtime}")
             for device in inventory.devices
             for route in device.routes
         ]
         values = [value for _text, value in sides]
         card = next((at for at, value in enumerate(values) if not value.startswith(("cpu", "sim"))), 0)
-        for box, default in ((self.a, card), (self.b, values.index("cpu:torch") if "cpu:torch" in values else 0)):
+        for box, default in ((self.a, card), (self.b, values.index("cpu/torch") if "cpu/torch" in values else 0)):
             if not self._picked:
                 box.clear()
             _refill(box, sides, default)
