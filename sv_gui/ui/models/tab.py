@@ -3,8 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
 from sv_gui.evidence.case import Case
 from sv_gui.evidence.model_facts import MODEL
@@ -18,6 +17,7 @@ from sv_gui.ui.models.form import ModelForm
 from sv_gui.ui.models.offer import Offer
 from sv_gui.ui.models.view import ModelView
 from sv_gui.ui.properties import having
+from sv_gui.ui.side_column import side_column
 from sv_gui.ui.testing_tab import TestingTab
 
 if TYPE_CHECKING:
@@ -44,8 +44,7 @@ class ModelsTab(QWidget):
         font = self.start.font()
         font.setBold(True)
         self.start.setFont(font)
-        choices, left = QWidget(), QScrollArea(widgetResizable=True)
-        column, buttons, whole = QVBoxLayout(choices), QHBoxLayout(), QHBoxLayout(self)
+        column, buttons = side_column(self, self.view, 320), QHBoxLayout()
         for button in (self.start, self.download):
             button.setMinimumHeight(32)
             buttons.addWidget(button)
@@ -53,16 +52,6 @@ class ModelsTab(QWidget):
         column.addWidget(self.offer)
         column.addWidget(self.form)
         column.addStretch()
-        left.setFrameShape(QFrame.Shape.NoFrame)
-        left.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        left.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        left.setWidget(choices)
-        left.setFixedWidth(320)
-        choices.setAutoFillBackground(False)
-        left.viewport().setAutoFillBackground(False)
-        whole.setContentsMargins(0, 8, 8, 8)
-        whole.addWidget(left)
-        whole.addWidget(self.view, 1)
 
     def _connect(self) -> None:
         driver = self._driver
