@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from sv_gui.evidence.record import Experiment
 from sv_gui.evidence.standing import Status, Tone, shortfalls
@@ -13,6 +12,7 @@ from sv_gui.ui.driver import Driver
 from sv_gui.ui.inspector.labels import plain_label
 from sv_gui.ui.selector.form import SelectorForm
 from sv_gui.ui.selector.view import SelectionView
+from sv_gui.ui.side_column import side_column
 from sv_gui.ui.status_label import StatusLabel
 from sv_gui.ui.testing_tab import TestingTab
 
@@ -44,21 +44,10 @@ class SelectorTab(QWidget):
         font.setBold(True)
         self.start.setFont(font)
         self.start.setMinimumHeight(32)
-        choices, left = QWidget(), QScrollArea(widgetResizable=True)
-        column, whole = QVBoxLayout(choices), QHBoxLayout(self)
+        column = side_column(self, self.view, 290)
         for widget in (self.start, self.status, self.trouble, self.form):
             column.addWidget(widget)
         column.addStretch()
-        left.setFrameShape(QFrame.Shape.NoFrame)
-        left.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        left.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        left.setWidget(choices)
-        left.setFixedWidth(290)
-        choices.setAutoFillBackground(False)
-        left.viewport().setAutoFillBackground(False)
-        whole.setContentsMargins(0, 8, 8, 8)
-        whole.addWidget(left)
-        whole.addWidget(self.view, 1)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_state()
