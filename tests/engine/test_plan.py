@@ -20,7 +20,7 @@ def test_names_are_read_as_people_type_them():
     [
         ({"device": "banana"}, "banana"),
         ({"device": 0}, "device"),
-        ({"seconds": "1"}, "measure"),
+        ({"seconds": "soon"}, "measure"),
         ({"op": "divide"}, "divide"),
         ({"dtype": "fp33"}, "fp33"),
         ({"runtime": "cobol"}, "cobol"),

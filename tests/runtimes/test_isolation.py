@@ -3,7 +3,7 @@
 import pytest
 
 from sv_gui import Lab
-from sv_gui.engine import lab as lab_module
+from sv_gui.protocol import runtimes
 from sv_gui.protocol.runtimes import CORE
 
 
@@ -26,7 +26,7 @@ def test_one_that_fails_on_import_leaves_the_others_working(tmp_path, monkeypatc
 
 
 def test_one_that_is_not_installed_is_never_started(monkeypatch, plant, own_lab, tmp_path):
-    monkeypatch.setattr(lab_module, "is_installed", lambda _: False)
+    monkeypatch.setattr(runtimes, "is_installed", lambda _: False)
     plant(f"open({str(tmp_path / 'started')!r}, 'w')", worker="jax")
     assert own_lab.runtimes == CORE
     assert [report.runtime for report in own_lab.inventory(["numpy", "jax"]).runtimes] == ["numpy"]
