@@ -153,7 +153,9 @@ def _side(name: str, summary: Summary, wanted: str) -> StoredSide:
     parts = [part for part in summary.tested if device in (None, part.id, part.kind)]
     if not parts or (device and len(parts) > 1):
         tested = ", ".join(part.id for part in summary.tested) or N_("no device")
-        raise ValueError(f"{name} has no results for {'one ' * bool(parts)}{wanted}. It tested {tested}.")
+        if parts:
+            raise ValueError(N_(f"{name} has no results for one {wanted}. It tested {tested}."))
+        raise ValueError(N_(f"{name} has no results for {wanted}. It tested {tested}."))
     if runtime and not any(measure.runtime == runtime for part in parts for measure in summary.measures_of(part)):
         raise ValueError(
             N_(f"{name} has no results for {wanted}. It used {', '.join(summary.versions) or 'no runtime'}.")
