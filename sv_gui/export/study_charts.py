@@ -29,6 +29,9 @@ def study_charts(record: Record) -> list[svg.Chart]:
         for device in record.devices
         if (lines := chart_data.roofline(results, device.id))
     ]
+    # The Selector's own results only verify each destination, at one size.
+    if any(experiment.selection for experiment in record.experiments):
+        return charts
     for operation in dict.fromkeys(
         result.operation for result in results if result.role == "test" and not result.facts.model
     ):
