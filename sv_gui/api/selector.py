@@ -1,5 +1,6 @@
 """The Selector, for a caller's own arrays."""
 
+import os
 import threading
 import time
 import warnings
@@ -31,6 +32,7 @@ from sv_gui.store import calibrations
 from sv_gui.store.record_file import sealed
 
 __all__ = ["Refused", "Selector", "Weights"]
+_FORKED = "This Selector belongs to the process that made it. A forked process must make its own."
 
 
 class Selector:
@@ -72,8 +74,9 @@ class Selector:
             dispatcher.on_lost, self._ledger = _warn, _Ledger(run, dispatcher)
             opened.callback(self._ledger.save)
             self._close = weakref.finalize(self, opened.pop_all().close)
+        _OPEN.add(self)
         self._arrays, self._turn = CallerArrays(dispatcher.operation, dispatcher.dtype), threading.Lock()
-        self._shortcut, self._closed = Shortcut(dispatcher), False
+        self._shortcut, self._closed = Shortcut(dispatcher), ""
         self._forced: dict[str, tuple[frozenset[str], dict[str, str]]] = {}
 
     def __call__(self, *operands: Any, to: str | None = None) -> Array:
@@ -84,7 +87,7 @@ class Selector:
         with self._turn:
             started_ns, weights, forced = time.perf_counter_ns(), None, None
             if self._closed:
-                raise ValueError("This Selector is closed.")
+                raise ValueError(self._closed)
             if len(operands) == 2 and isinstance(operands[1], Weights):
                 weights = operands[1]
                 operands = (operands[0], *weights.arrays)
@@ -96,7 +99,10 @@ class Selector:
             load, arrays = self._arrays.read(given)
             if to is not None:
                 forced = self._resolve(to, load, weights)
-            answer = self._dispatcher.request(load, arrays, weights, forced, started_ns)
+            try:
+                answer = self._dispatcher.request(load, arrays, weights, forced, started_ns)
+            except WorkerLost:
+                raise Refused("The request was refused: this Selector's lab has been closed.") from None
             assert isinstance(answer, np.ndarray)
             return self._arrays.like(answer, given[0])
 
@@ -131,11 +137,13 @@ class Selector:
     def save(self) -> Run:
         """Brings its record up to date with the decisions so far."""
         with self._turn:
+            if self._closed == _FORKED:
+                raise ValueError(_FORKED)
             return self._ledger.save()
 
     def close(self) -> None:
         with self._turn:
-            self._closed = True
+            self._closed = "This Selector is closed."
             self._close()
 
     def __enter__(self) -> "Selector":
@@ -143,6 +151,20 @@ class Selector:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+_OPEN: weakref.WeakSet[Selector] = weakref.WeakSet()
+
+
+def _disown() -> None:
+    """In a forked child, which would otherwise share the parent's buffer, workers and record."""
+    for selector in _OPEN:
+        selector._closed, selector._turn = _FORKED, threading.Lock()
+        selector._close.detach()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown)
 
 
 def _warn(candidate: Candidate, _load: Load, lost: WorkerLost) -> None:

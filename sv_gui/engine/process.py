@@ -45,6 +45,8 @@ class Worker(ABC):
 
     def __init__(self) -> None:
         self._replies: queue.SimpleQueue[Reply | WorkerLost] = queue.SimpleQueue()
+        # Held from a request to its reply, since replies carry no address.
+        self.turn = threading.Lock()
 
     @property
     def alive(self) -> bool:

@@ -37,7 +37,7 @@ class Supervisor:
             if self._closed:
                 raise WorkerLost(STOPPED, Outcome.CANCELLED)
             worker = self._workers.get(key)
-            if worker is None or not worker.alive:
+            if worker is None or _has_ended(worker):
                 if worker is not None:
                     worker.kill()
                 try:
@@ -57,9 +57,10 @@ class Supervisor:
         progress: Progress = lambda _: None,
     ) -> Answer:
         """Raises WorkerLost, having ended the worker, if no such answer comes."""
-        worker.send(request)
         try:
-            reply = self._await(worker, patience_s, stop, progress)
+            with worker.turn:
+                worker.send(request)
+                reply = self._await(worker, patience_s, stop, progress)
             if isinstance(reply, Failed):
                 raise WorkerLost(N_(f"The worker failed. {reply.message}"))
             if not isinstance(reply, answer):
@@ -109,3 +110,13 @@ class Supervisor:
             self._closed, workers, self._workers = True, self._workers, {}
         for worker in workers.values():
             worker.kill()
+
+
+def _has_ended(worker: Worker) -> bool:
+    """One that another thread is asking may have a reply waiting, and that thread will hear of its end."""
+    if not worker.turn.acquire(blocking=False):
+        return False
+    try:
+        return not worker.alive
+    finally:
+        worker.turn.release()

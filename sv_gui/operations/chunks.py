@@ -29,6 +29,11 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1), thread_name_prefix="host")
 
 
+if hasattr(os, "register_at_fork"):
+    # A forked child has none of the threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
 def row_slices(rows: int, width: int, elements: int = CHUNK_ELEMENTS) -> list[slice]:
     step = max(1, elements // width)
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]

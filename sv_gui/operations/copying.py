@@ -44,6 +44,10 @@ def _helper(_number: int) -> "queue.SimpleQueue[Callable[[], None]]":
     return jobs
 
 
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_helper.cache_clear)
+
+
 def _pieces(pairs: Pairs, threads: int) -> Iterator[tuple[Array, Array, slice, int]]:
     """Each with the number of bytes that are in place once it and those before it are."""
     total, before = sum([target.nbytes for target, _ in pairs]), 0

@@ -64,20 +64,22 @@ def job_from(options: dict[str, Any]) -> ModelJob:
     revision = _text(_("The revision"), options.get("revision"), 200)
     if revision and not _REVISION.fullmatch(revision):
         raise ValueError(_("{revision!r} is no branch, tag or commit.").format(revision=revision))
+    # Spaces and line ends at a prompt's edges are tokens too.
+    prompt = _text(_("The prompt"), options.get("prompt"), MAX_PROMPT_CHARACTERS, "\ufeff").replace("\r\n", "\n")
     return ModelJob(
         model=preset.hub_name if (preset := preset_named(model)) else model,
         revision=revision or None,
         download=true_or_false("download", options.get("download", False)),
         random_weights=true_or_false("offline", options.get("offline", False)),
-        prompt=_text(_("The prompt"), options.get("prompt"), MAX_PROMPT_CHARACTERS).replace("\r\n", "\n") or None,
+        prompt=prompt if prompt.strip() else None,
     )
 
 
-def _text(what: str, given: object, longest: int) -> str:
+def _text(what: str, given: object, longest: int, blanks: str = _BLANKS) -> str:
     text = os.fspath(given) if isinstance(given, os.PathLike) else "" if given is None else given
     if not isinstance(text, str) or len(text) > longest or re.search("[\0\ud800-\udfff]", text):
         raise ValueError(_("{what} must be text of at most {count:,} characters.").format(what=what, count=longest))
-    return text.strip(_BLANKS)
+    return text.strip(blanks)
 
 
 def model_study(options: dict[str, Any]) -> partial[None]:
@@ -114,6 +116,10 @@ def _conduct(choices: Choices, job: ModelJob, tokens: int, corrupt: bool, bench:
     choices = accelerators_or_cpu(choices, inventory)
     asked = asked_for(choices, inventory)
     bench.announce(Experiment(id="", kind="model", asked=asked))
+    is_folder = not HUB_NAME.fullmatch(job.model) or (os.path.isdir(job.model) and not preset_named(job.model))
+    if is_folder and not bench.lab.host:
+        # A warm worker may have started in another working folder.
+        job = structs.replace(job, model=os.path.abspath(os.path.expanduser(job.model)))  # noqa: PTH100, PTH111
     # A folder's path may name its user, so only its last part goes on record.
     name = job.model if HUB_NAME.fullmatch(job.model) else re.split(r"[/\\]", job.model.rstrip("/\\"))[-1]
     base = Case(

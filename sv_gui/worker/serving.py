@@ -47,6 +47,9 @@ class _OpenCase:
         except Exception as error:
             if not self._runtime.is_out_of_memory(error):
                 raise
+            if request.weights is not None and len(request.flipped) > 1:
+                # The caller takes it that these never arrived.
+                self.service.weights.pop(request.weights, None)
             return Served(declined=N_(f"It has too little memory for this size. {describe(error)}"))
 
     def _use(self, buffer: Array) -> int:

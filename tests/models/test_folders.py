@@ -9,6 +9,7 @@ import sv_gui
 from sv_gui import Lab
 from sv_gui.evidence.vocabulary import Outcome
 from sv_gui.protocol.model_presets import PRESETS
+from tests.models.conftest import TINY
 
 QUICK = {"device": "cpu", "threads": 1, "tokens": 8}
 SMALL_QWEN = PRESETS["qwen3-8b"].config | {
@@ -63,7 +64,7 @@ def test_a_folder_is_recorded_without_its_path_and_its_code_never_runs(mocked, f
     folder = folder_with({"own.py": code, "tokenizer_config.json": words}, auto_map=theirs, attn_implementation="a/b")
     run = sv_gui.model(folder, prompt="\ufeff two matrices\r\n", lab=mocked, **QUICK)
     about = run.results[0].facts.model
-    assert run.ok and (about.name, about.prompt, about.prompt_tokens) == ("tiny", "two matrices", (4, 5))
+    assert run.ok and (about.name, about.prompt, about.prompt_tokens) == ("tiny", " two matrices\n", (4, 5))
     assert "my models" not in run.path.read_text(encoding="utf-8")
     refused = sv_gui.model(folder_with({"own.py": code}, model_type="own", auto_map=theirs), lab=mocked, **QUICK)
     assert "never run" in refused.results[0].reason
@@ -185,3 +186,26 @@ def test_a_marian_model_saved_by_transformers_loads_with_its_sentencepiece_token
     (result,) = sv_gui.model(tmp_path, prompt="The work", lab=mocked, **QUICK).results
     assert result.verified, result.reason
     assert result.facts.model.prompt_tokens == tuple(vocabulary[piece] for piece in [*"▁The▁work", "</s>"])
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        (TINY | {"model_type": "mixtral", "num_local_experts": 4}, "mixture of experts"),
+        ({"model_type": "mamba", "vocab_size": 99, "hidden_size": 32, "num_hidden_layers": 2}, "in float64"),
+        (SMALL_MARIAN | {"model_type": "mbart", "decoder_start_token_id": None}, "decoder_start_token_id"),
+    ],
+    ids=["mixtral", "mamba", "mbart"],
+)
+def test_what_cannot_be_checked_is_not_held_against_the_device(mocked, folder_with, config, cause):
+    (result,) = sv_gui.model(config_only(folder_with, config), offline=True, lab=mocked, **QUICK).results
+    assert (result.outcome, cause in result.reason) == (Outcome.UNSUPPORTED, True), result.reason
+
+
+def test_a_relative_folder_is_the_callers_and_the_prompt_keeps_its_spaces(mocked, folder_with, monkeypatch):
+    folder = folder_with()
+    mocked.inventory(["torch"])
+    monkeypatch.chdir(folder.parents[1])
+    folder.parent.rename("ada")
+    (result,) = sv_gui.model("ada/tiny", prompt="a processor\n  ", lab=mocked, **QUICK).results
+    assert (result.verified, result.variant, result.facts.model.prompt) == (True, "tiny", "a processor\n  ")

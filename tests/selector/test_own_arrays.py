@@ -1,4 +1,6 @@
 import gc
+import os
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -305,3 +307,57 @@ def test_small_requests_stay_in_the_process_and_are_on_record_like_any_other(lab
     assert {(d.chosen, d.predicted_ns) for d in small} == {("cpu/numpy", (1001, MS + 1))}
     assert sv_gui.verify(run).ok
     assert [library["num_threads"] for library in threadpool_info()] == threads
+
+
+def test_two_selectors_can_share_a_lab_from_two_threads(lab):
+    def all_right(selector, side):
+        requests = [whole(side, side, seed=seed) for seed in range(150)]
+        return all(np.array_equal(selector(a, a), a @ a) for a in requests)
+
+    first, second = (Selector(lab=lab, runtime="torch", device="cpu") for _ in range(2))
+    with first, second, ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(all_right, (first, second), (200, 16))) == [True, True]
+
+
+def test_weights_from_another_process_are_not_taken_for_ones_here(selector):
+    a = whole(8, 8)
+    here, foreign = selector.keep(3 * a), selector.keep(2 * a)
+    foreign.number = here.number
+    selector(a, here, to="torch")
+    np.testing.assert_array_equal(selector(a, pickle.loads(pickle.dumps(foreign)), to="torch"), 2 * a @ a)
+
+
+def test_a_long_row_sums_alike_in_either_layout(lab):
+    tenths = np.full((4, 3_000_000), 0.1, np.float32, order="F")
+    with Selector("sum", lab=lab, device="cpu", runtime="numpy") as selector:
+        assert selector(tenths).ravel() == pytest.approx([300_000] * 4, rel=1e-6)
+
+
+FORKING = """
+import os, sys, numpy, sv_gui
+from sv_gui.engine.selector import calibration
+from sv_gui.operations import copying
+calibration.SIDES, copying.COPY_THREADS, a = (16, 64), 2, numpy.ones((900, 900), "f")
+def made():
+    return sv_gui.Selector("add", runtime="simulated", lab=sv_gui.Lab(simulated=["sound"]))
+selector, (told, tell) = made(), os.pipe()
+selector(a, a)
+if (child := os.fork()) == 0:
+    os.read(told, 1)
+    try:
+        selector(a, a)
+    except ValueError as error:
+        print(error, made()(a, a).min())
+    sys.exit()
+selector(a, a)
+path = selector.save().path
+os.write(tell, b"!")
+os.waitpid(child, 0)
+print(sv_gui.load(path).experiments[0].selection.requests, selector(a, a).min())
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system does not fork")
+def test_a_forked_child_makes_its_own_and_leaves_the_parents_alone():
+    done = subprocess.run([sys.executable, "-c", FORKING], capture_output=True, text=True, check=True)
+    assert done.stdout.endswith("A forked process must make its own. 2.0\n2 2.0\n")

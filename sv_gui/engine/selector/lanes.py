@@ -38,6 +38,10 @@ class Weights:
     def __init__(self, arrays: Sequence[Array]) -> None:
         self.arrays, self.number = tuple(arrays), next(self._numbers)
 
+    def __reduce__(self) -> tuple[type["Weights"], tuple[object, ...]]:
+        """A copy gets a number of its own: in another process, this one may stand for other weights."""
+        return Weights, (self.arrays,)
+
 
 class Staging:
     """The transfer buffer and the outputs' memory, which all of a caller's lanes share."""

@@ -1,5 +1,6 @@
 """The runtimes that take models, behind one call."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,12 @@ from sv_gui.runtimes.pytorch.runtime import stream_for
 
 def check_takes(runtime: str, model: Any, form: Format) -> None:
     """Raises Unsupported. It needs the architecture alone."""
+    if any(re.search("Experts|Mo[eE]", type(module).__name__) for module in model.modules()):
+        raise Unsupported(
+            N_("It is a mixture of experts. Rounding alone may pick another expert, so no limit holds for its logits.")
+        )
+    if model.config.is_encoder_decoder and getattr(model.config, "decoder_start_token_id", None) is None:
+        raise Unsupported(N_("Its config.json names no decoder_start_token_id."))
     if runtime == "jax":
         layout_of(model.config)
     if form.int8_weights and (runtime == "jax" or not quantised_layers(model, form)):

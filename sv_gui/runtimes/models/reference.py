@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -44,8 +45,8 @@ class _Streamed(nn.Module):
     def __init__(self, layer: nn.Linear | nn.Embedding, form: Format) -> None:
         super().__init__()
         self._stored, self._form = layer.weight.detach(), form
-        # Models read the format and the device of their activations from here.
-        self.weight = torch.zeros((), dtype=torch.float64).expand(layer.weight.shape)
+        # Models read the format and the device of their activations from here. One that computes with it gets NaN.
+        self.weight = torch.full((), math.nan, dtype=torch.float64).expand(layer.weight.shape)
 
     def _widened(self, stored: Tensor) -> Tensor:
         return stored.to(self._form.arithmetic).double()
@@ -152,6 +153,8 @@ def run_reference(
     exact, *simulated = (
         wide(**batches, **only_last_logits(model, len(output)), use_cache=False).logits[:, -len(output) :].numpy()
     )
+    if np.isnan(exact).any():
+        raise ArithmeticError("its logits are not numbers")
     derivation = N_(
         f"{batch - 1} float64 runs on the same tokens and weights, each with a random relative error of up to "
         f"2^{math.log2(rounding.roundoff):.0f} at every layer's input and output, and 2^-24·√k more after a "

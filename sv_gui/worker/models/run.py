@@ -14,6 +14,7 @@ from sv_gui.evidence.facts import Facts, Method, Series
 from sv_gui.evidence.findings import findings
 from sv_gui.evidence.hardware import RuntimeReport
 from sv_gui.evidence.model_facts import TOKEN_UNIT, ModelFacts
+from sv_gui.evidence.privacy import describe
 from sv_gui.evidence.statistics import SAMPLES_FOR_P99
 from sv_gui.evidence.vocabulary import Clock, Phase
 from sv_gui.language import N_
@@ -24,10 +25,10 @@ from sv_gui.protocol.models import MAX_PROMPT_TOKENS, RunModel
 from sv_gui.runtimes.base import Runtime, Unsupported
 from sv_gui.runtimes.models import placing, source, weights
 from sv_gui.runtimes.models.base import Decoder, UnusableModel
-from sv_gui.runtimes.models.reference import run_reference
+from sv_gui.runtimes.models.reference import Reference, run_reference
 from sv_gui.runtimes.models.text import Wording, usual_prompt
 from sv_gui.worker import admission as case_admission
-from sv_gui.worker.channel import Channel
+from sv_gui.worker.channel import Cancelled, Channel
 from sv_gui.worker.endings import Wrong
 from sv_gui.worker.models import admission
 from sv_gui.worker.models.files import Located, find_here, hub_name, weight_files
@@ -135,7 +136,8 @@ class ModelRun:
                 read = source.read_source(bare, files, self._pulse)
             _kept[key] = read, time.perf_counter() - started
         read, self._about.read_s = _kept[key]
-        self._about.weights_digest = read.digest
+        # The files may hold apart what the configuration ties together.
+        self._about.weights_digest, self._about.parameters = read.digest, weights.parameter_count(read.model)
         return read.model
 
     def _place(self, model: Any) -> Decoder:
@@ -177,10 +179,20 @@ class ModelRun:
                 self._channel.send(Samples(phase, 1, (done.times_ns[-1],)))
         return done
 
+    def _reference(self, model: Any, tokens: Sequence[int]) -> Reference:
+        """The device has no part in it, so its failure says nothing against the device."""
+        try:
+            return run_reference(model, self._form, self._about.prompt_tokens, tokens, self._case.seed, self._pulse)
+        except Cancelled:
+            raise
+        except Exception as error:
+            why = N_(f"This architecture cannot be run in float64, so its logits cannot be checked. {describe(error)}")
+            raise Unsupported(why) from error
+
     def _check(self, model: Any, first: _Pass) -> ExactLogits:
         self._step(N_("Checking against float64"))
         started, about = time.perf_counter(), self._about
-        reference = run_reference(model, self._form, about.prompt_tokens, first.tokens, self._case.seed, self._pulse)
+        reference = self._reference(model, first.tokens)
         if reference.largest > weights.largest_number(self._form):
             raise Unsupported(
                 N_(
