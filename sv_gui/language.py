@@ -51,6 +51,11 @@ def retold(text: str) -> str:
     return text if language == ENGLISH else _phrasebook(language).retell(text)
 
 
+def translation_notice() -> list[str]:
+    """For a report's reader, who has seen neither the manual nor the settings."""
+    return [] if current_language() == ENGLISH else [_("translated by a model")]
+
+
 def current_language() -> str:
     return _CHOSEN.get() or ENGLISH
 

@@ -17,6 +17,7 @@ from sv_gui.store.record_file import (
     record_link,
     sealed_page,
     to_json,
+    with_saved_notes,
 )
 from sv_gui.studies.verify import Audit, audit
 
@@ -76,7 +77,8 @@ def export_to(
     wanted = Export.named(path.name, samples=samples, plot=plot, result=result)
     with speaking(language):
         if isinstance(source, Run | Record):
-            content = _content(record_of(source), wanted)
+            record = with_saved_notes(source.record, source.path) if isinstance(source, Run) else source
+            content = _content(record, wanted)
         else:
             record = load(source)
             # A worker replays the challenges meanwhile. A record that fails is refused whatever came of drawing it.

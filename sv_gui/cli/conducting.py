@@ -68,6 +68,9 @@ def conduct(study: Callable[..., api.Run], out: Path | None, options: dict[str, 
         raise BadInput(f"The folder {out.parent} does not exist.")
     if out is not None and out.suffix.lower() in (".txt", ".journal") and not os.path.isdir(out):
         raise BadInput(f"Cannot write {out.name}: the name must end in {', '.join(SUFFIXES)}.")
+    if out is not None and not out.suffix and (out.is_file() or not os.path.exists(out)):
+        # Meant as a folder, it would be one file that every node replaces.
+        raise BadInput(f"{out} has no ending. For a record give {out}.json, and for a folder {out}/.")
     stop, progress = threading.Event(), Progress()
     for ending in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         # Under nohup it is ignored already, and must stay so.

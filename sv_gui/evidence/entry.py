@@ -25,6 +25,10 @@ class Entry(NamedTuple):
     # None until the file has been read.
     reading: Reading | None
 
+    def __fspath__(self) -> str:
+        """So that it can be given wherever a record's file can."""
+        return str(self.path)
+
     @property
     def summary(self) -> Summary | None:
         return self.reading.summary if self.reading else None

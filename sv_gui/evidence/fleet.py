@@ -116,9 +116,11 @@ def fleet_of(nodes: Sequence[Node], expected: int | None = None) -> Fleet:
     members = [
         Member(node.name, node.file, "", "", Flag.DAMAGED, retold(node.problem)) for node in nodes if not node.summary
     ]
-    if expected and expected > len(nodes):
+    # A node that ran twice must not stand in for one that never did.
+    count = len({(n.summary.machine.id, n.summary.machine.label) if n.summary else n.file for n in nodes})
+    if expected and expected > count:
         text = _("Records were expected from {expected:,} nodes, and {found:,} came.")
-        members.append(Member("", "", "", "", Flag.MISSING, text.format(expected=expected, found=len(nodes))))
+        members.append(Member("", "", "", "", Flag.MISSING, text.format(expected=expected, found=count)))
     # By file too, since two nodes may bear one name.
     read = {(node.name, node.file): node.summary for node in nodes if node.summary}
     likes: dict[tuple[object, ...], list[_Runner]] = defaultdict(list)
@@ -141,7 +143,7 @@ def fleet_of(nodes: Sequence[Node], expected: int | None = None) -> Fleet:
             members.append(Member(*name, "", "", Flag.SHORT, summary.status.detail))
     order: list[Flag | None] = [*Flag, None]
     members.sort(key=lambda member: (order.index(member.flag), member.speed or math.inf, member.node, member.device))
-    return Fleet(len(nodes), members, spreads)
+    return Fleet(count, members, spreads)
 
 
 def _likeness(part: Part) -> tuple[object, ...]:

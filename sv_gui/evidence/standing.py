@@ -174,7 +174,10 @@ def record_headline(record: Record) -> Status:
         # A plain run speaks for the machine; a study, for the devices that it was about.
         asked = {device for experiment in record.experiments for device in experiment.asked.devices}
         studied = [device for device in record.devices if device.id in asked]
-        return headline(record.devices if "run" in kinds or not studied else studied, record.results)
+        status = headline(record.devices if "run" in kinds or not studied else studied, record.results)
+        if status.tone is Tone.GOOD and (problems := shortfalls(record)):
+            return Status(_("{headline}, but the run fell short").format(headline=status.word), Tone.DOUBT, problems[0])
+        return status
     if record.status != "complete" and not any(result.failed for result in record.results):
         return Status(_("Not finished: no decision"), Tone.DOUBT, _how_it_ended(record))
     if "accept" not in kinds:

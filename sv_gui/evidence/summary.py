@@ -13,7 +13,7 @@ from sv_gui.evidence.contrast import WHOLE_CLOCKS
 from sv_gui.evidence.hardware import Device, Machine
 from sv_gui.evidence.record import Record, Result
 from sv_gui.evidence.soak import calls_per_s
-from sv_gui.evidence.standing import Status, Tone, result_status, shortfalls
+from sv_gui.evidence.standing import Status, Tone, is_decisive, result_status, shortfalls
 from sv_gui.evidence.vocabulary import Clock, DeviceKind, Outcome, Timing
 from sv_gui.language import N_, _, retold
 
@@ -219,6 +219,8 @@ def _ended(record: Record, measures: Sequence[Measure], problems: Sequence[str])
         return Ended.FAILED
     if record.status != "complete":
         return Ended(record.status)
+    if problems and is_decisive(record):
+        return Ended.FAILED
     verified = [measure for measure in measures if measure.verified]
     if problems or not verified:
         return Ended.SHORT

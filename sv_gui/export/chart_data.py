@@ -14,7 +14,7 @@ from sv_gui.evidence.readings import Sensor
 from sv_gui.evidence.record import Experiment, Result
 from sv_gui.evidence.statistics import median_with_interval, p99_rank
 from sv_gui.evidence.unit_gains import pairing_title, unit_gains
-from sv_gui.evidence.vocabulary import Clock, Phase
+from sv_gui.evidence.vocabulary import Clock, Phase, Timing
 from sv_gui.export.tables import case_title, operation_text
 from sv_gui.language import N_, _, ngettext
 
@@ -109,14 +109,16 @@ def _side(shape: tuple[int, ...]) -> tuple[float, str]:
 def rate_lines(results: Sequence[Result], operation: str) -> list[Line]:
     """One line for each device, runtime and format, through its best verified rate at each size."""
     best: dict[str, dict[tuple[int, ...], float]] = {}
+    disturbed: set[str] = set()
     for result in results:
         if result.operation == operation and result.rate_per_s and result.shape and not result.injected_fault:
             name = f"{result.device} {result.runtime} {result.dtype}{operation_text(result).removeprefix(operation)}"
             rates = best.setdefault(name, {})
             rates[result.shape] = max(rates.get(result.shape, 0.0), result.rate_per_s)
+            disturbed.update([name] if result.timing is Timing.DISTURBED else [])
     return [
         Line(
-            name,
+            _("{case} (disturbed)").format(case=name) if name in disturbed else name,
             [Point(x, rates[shape], label) for (x, label), shape in sorted((_side(s), s) for s in rates)],
         )
         for name, rates in best.items()

@@ -11,7 +11,7 @@ from sv_gui.export.blocks import Block, Grid, Heading, Outline, Paragraph
 from sv_gui.export.compare_tables import comparison_headline, comparison_tables
 from sv_gui.export.fleet_tables import fleet_headline, fleet_tables
 from sv_gui.export.tables import Table
-from sv_gui.language import _
+from sv_gui.language import _, translation_notice
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -47,7 +47,11 @@ def outline_of(found: Compared) -> Outline:
     for table in tables_of(found):
         blocks += [Heading(table.title), Grid(table), *([Paragraph(table.note, quiet=True)] if table.note else [])]
     byline = _("SV GUI fleet report") if isinstance(found, Fleet) else _("SV GUI comparison")
-    return Outline(byline, headline_of(found), [*blocks, Paragraph(_(LIMIT_OF_VERIFY), quiet=True)])
+    return Outline(
+        " · ".join([byline, *translation_notice()]),
+        headline_of(found),
+        [*blocks, Paragraph(_(LIMIT_OF_VERIFY), quiet=True)],
+    )
 
 
 def _match_row(match: Match) -> dict[str, Any]:

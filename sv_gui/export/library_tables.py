@@ -9,7 +9,7 @@ from sv_gui.catalogue.holdings import Appearance, Configuration, Proof
 from sv_gui.evidence.entry import Entry
 from sv_gui.evidence.quantities import rate
 from sv_gui.evidence.standing import Status, Tone
-from sv_gui.evidence.summary import Measure, Summary, work_of
+from sv_gui.evidence.summary import Ended, Measure, Summary, work_of
 from sv_gui.evidence.vocabulary import Outcome, display_name
 from sv_gui.export.plain_text import one_line
 from sv_gui.export.tables import NOTHING, Cell, Table
@@ -66,6 +66,7 @@ def search_text(entry: Entry) -> str:
     if summary := entry.summary:
         machine = summary.machine
         words += (summary.id, summary.notes, study_text(summary), *summary.experiments.values(), machine.label)
+        words += (summary.status.detail, "fail failed" * (summary.ended is Ended.FAILED))
         words += (machine.id[:8], machine.system, machine.notebook, machine.cloud, machine.system_model)
         words += (word for part in summary.parts for word in (part.id, part.manufacturer, part.title))
         words += (f"{runtime} {versions.get(runtime, '')}" for runtime, versions in summary.versions.items())
@@ -75,7 +76,8 @@ def search_text(entry: Entry) -> str:
 
 
 def holds_words(text: str, search: str) -> bool:
-    return all(word in text for word in re.sub(r"(?<=\d)\s*x\s*(?=\d)", "x", _folded(search)).split())
+    words = re.sub(r"(?<=\d)\s*x\s*(?=\d)", "x", _folded(search)).split()
+    return all(word.strip(",;\"'“”") in text for word in words)
 
 
 def measure_status(measure: Measure) -> Status:

@@ -22,7 +22,7 @@ from sv_gui.export.figures import chart_figure, latency_figure, split_figures
 from sv_gui.export.study_charts import study_charts
 from sv_gui.export.study_tables import study_tables
 from sv_gui.inventory.describe import facts, platform_facts
-from sv_gui.language import N_, _, ngettext
+from sv_gui.language import N_, _, ngettext, translation_notice
 
 _ENDINGS = {"complete": N_("run complete"), "stopped": N_("run stopped"), "interrupted": N_("run interrupted")}
 _STRIP_HEIGHT = 110
@@ -60,7 +60,7 @@ def _byline(record: Record) -> str:
     parts = [_("SV GUI report"), record.started.replace("T", " ").replace("+00:00", " UTC"), _(_ENDINGS[record.status])]
     if record.machine.label:
         parts.append(_("“{label}” (the user's statement)").format(label=record.machine.label))
-    return " · ".join(parts)
+    return " · ".join([*parts, *translation_notice()])
 
 
 def _titled(table: tables.Table, level: int = 2, *, linked: bool = False) -> list[Block]:

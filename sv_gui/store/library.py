@@ -6,20 +6,19 @@ Several copies of the app may share them, so each change is made under one lock,
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock, Timeout
-from msgspec import structs
 
 from sv_gui.evidence.entry import Entry
 from sv_gui.evidence.record import Record
 from sv_gui.language import N_
 from sv_gui.store.folders import data_folder, records_folder, write_atomically
 from sv_gui.store.library_index import Index, Read
-from sv_gui.store.record_file import RecordError, read_record, read_text, to_json
+from sv_gui.store.record_file import RecordError, read_record, read_text, to_json, with_saved_notes
 
 MAX_NOTES = 20_000
 _LOCK_PATIENCE_S = 30
@@ -62,8 +61,7 @@ class Library:
     def update(self, path: Path, record: Record) -> Record:
         """Saves a record that has grown, with the notes that its file has by now."""
         with self._changing():
-            with suppress(RecordError):
-                record = structs.replace(record, notes=read_record(path).notes)
+            record = with_saved_notes(record, path)
             write_atomically(path, to_json(record))
         return record
 

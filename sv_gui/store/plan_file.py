@@ -82,7 +82,7 @@ def _parse(content: bytes) -> object:
     except RecursionError as error:
         raise NotAPlan(N_("It is nested too deeply.")) from error
     except UnicodeError as error:
-        raise NotAPlan(N_("It is not UTF-8 text.")) from error
+        raise NotAPlan(N_("It is not UTF-8 text. Save it again, with UTF-8 as the encoding.")) from error
     except json.JSONDecodeError as error:
         where = N_(f"Its JSON is broken in line {error.lineno}, column {error.colno}: {error.msg}.")
         raise NotAPlan(where if content.strip() else N_("It is empty.")) from error

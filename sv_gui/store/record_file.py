@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -100,6 +101,15 @@ def read_text(path: Path) -> str:
 
 
 def read_record(path: Path) -> Record:
+    try:
+        return _read_record(path)
+    except NotARecord as error:
+        if path.suffix.lower() in (".pdf", ".md", ".csv", ".png", ".svg") and path.is_file():
+            raise NotARecord(N_(f"{path} carries no record. Use the run's .json file or its .html report.")) from error
+        raise
+
+
+def _read_record(path: Path) -> Record:
     text = read_text(path)
     if _REPORT_MARK in text[:_MARK_WITHIN]:
         text = _record_in_report(path, text)
@@ -170,3 +180,16 @@ def _parse(path: Path, text: str) -> dict[str, Any]:
 def record_schema() -> dict[str, Any]:
     heading = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "SV GUI record"}
     return heading | msgspec.json.schema(Record)
+
+
+class _Noted(msgspec.Struct):
+    id: str
+    notes: str = ""
+
+
+def with_saved_notes(record: Record, path: Path | None) -> Record:
+    """Notes may have been written to its file since the record was read or made."""
+    with suppress(RecordError, msgspec.DecodeError, RecursionError):
+        if path and (saved := msgspec.json.decode(read_text(path), type=_Noted)).id == record.id:
+            return structs.replace(record, notes=saved.notes)
+    return record

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import structs
 
 from sv_gui.engine.bench import Bench
-from sv_gui.engine.choices import Choices, choose
+from sv_gui.engine.choices import MAX_SECONDS, Choices, choose
 from sv_gui.engine.places import place_named
 from sv_gui.engine.plan import Planned, asked_for, matching, plan_run, routes_for
 from sv_gui.evidence.comparison import interleaved_match
@@ -77,12 +77,14 @@ def _compare(duel: _Duel, bench: Bench) -> None:
 def _take_turns(pair: _Pair, duel: _Duel, bench: Bench, later: int) -> None:
     first = len(bench.results)
     bench.run(pair, later=later + 2 * (duel.runs - 1))
+    # They have run in time, so a disturbed pilot must not end the turns.
+    again = [replace(found, budget=structs.replace(found.budget, limit_s=MAX_SECONDS)) for found in pair]
     while not bench.stop.is_set() and all(result.rate_per_s for result in bench.results[first:]):
         own = [measure_of(result) for result in bench.results[first:]]
         runs, ratio = len(own) // 2, interleaved_match(own[::2], own[1::2], duel.clock).ratio
         if not wants_another_round(runs, duel.runs, ratio is None or ratio.settled):
             return
-        bench.run(pair * max(1, duel.runs - runs), later=later)
+        bench.run(again * max(1, duel.runs - runs), later=later)
 
 
 def _with_runtimes(sides: Sequence[Choices], inventory: Inventory) -> list[Choices]:

@@ -57,6 +57,7 @@ class MainWindow(QWidget):
         self._themer = Themer(self, settings.theme)
         self.driver, self._to_open, self._painted = Driver(lab), records, False
         self.last_record: Record | None = None
+        self._last_path: Path | None = None
         # Runs that exist only in memory, because their folder could not be written.
         self._unsaved: list[Record] = []
         self._warned_of_loss = False
@@ -220,7 +221,7 @@ class MainWindow(QWidget):
         if run is None:
             self.progress.show_idle(_("Stopped before anything was run."))
             return
-        self.last_record = run.record
+        self.last_record, self._last_path = run.record, run.path
         ended = {"complete": _("Finished."), "stopped": _("Stopped."), "interrupted": _("Interrupted.")}
         saved = _("Saved as {path}").format(path=run.path) if run.path else _("It is not saved.")
         self.progress.show_idle(f"{ended[run.record.status]} {saved}")
@@ -286,8 +287,12 @@ class MainWindow(QWidget):
         self.tabs.setTabToolTip(self.tabs.currentIndex(), f"<p>{escape(str(path))}</p>")
 
     def _export_current(self) -> None:
+        from sv_gui.store.record_file import with_saved_notes
+
         if record := self._current_record():
-            self._choose_target(record)
+            page = self.tabs.currentWidget()
+            path = self.opened[page] if isinstance(page, RecordTab) else self._last_path
+            self._choose_target(with_saved_notes(record, path))
 
     def _choose_target(self, record: Record) -> None:
         from sv_gui.ui.export_dialog import ask_export

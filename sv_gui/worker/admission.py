@@ -23,8 +23,8 @@ CALLS_IN_A_CASE = 11
 _HOST_SLACK_BYTES = (64 + 32 * min(MAX_THREADS, os.cpu_count() or 1)) * 2**20
 # Work that even an emulated format finishes within a second or so needs no pilot.
 _PILOT_FROM = {True: 2**29, False: 2**40}
-# A shorter pilot says more about overheads than about the rate.
-_TELLING_PILOT_S = 0.03
+# A shorter pilot says more about overheads, and about waiting for a busy core, than about the rate.
+_TELLING_PILOT_S = 0.15
 # Halved dimensions stay multiples of this, which every format accepts.
 _PILOT_MULTIPLE = 32
 
@@ -78,7 +78,7 @@ def admit_time(runtime: Runtime, handle: str, case: Case, problem: Problem, limi
                     f"above the time limit of {duration(limit_s)}. Choose a smaller size, or raise the limit."
                 )
             )
-        target *= 8
+        target *= 4
 
 
 def _shrunk(problem: Problem, target: int) -> Shape:

@@ -79,3 +79,14 @@ def test_scripts_load_neither_qt_nor_torch():
         "print(run.ok, 'Verified' in repr(run), {'torch', 'PySide6'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True True set()"
+
+
+def test_a_run_that_fell_short_does_not_end_on_a_green_headline(tmp_path):
+    done = command("run", *QUICK, "--size", 64, "--size", 10**6, "--out", tmp_path / "run.md")
+    assert (done.returncode, "! 1 of 1 device verified, but the run fell short" in done.stdout) == (1, True)
+    assert "carries no record" in command("verify", tmp_path / "run.md").stderr
+
+
+def test_a_name_with_no_ending_is_not_taken_for_a_file(tmp_path):
+    done = command("run", *QUICK, "--out", tmp_path / "fleet")
+    assert (done.returncode, f"for a folder {tmp_path / 'fleet'}/" in done.stderr) == (2, True)

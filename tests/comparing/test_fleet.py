@@ -81,3 +81,7 @@ def test_the_command_counts_each_run_once_and_leaves_other_files_out(lab, data_f
     done = command("compare", folder, "--nodes", 2, "--out", tmp_path / "fleet.csv")
     assert done.returncode == 1 and "expected from 2 nodes" in done.stdout
     assert "missing" in (tmp_path / "fleet.csv").read_text("utf-8")
+
+
+def test_a_node_that_ran_twice_does_not_stand_in_for_a_missing_one():
+    assert flags(node(0), node(1), node(2, machine=node(1).machine), expected=3) == {"": Flag.MISSING}

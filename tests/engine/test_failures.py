@@ -105,3 +105,9 @@ def test_killing_the_app_mid_call_leaves_no_worker_and_keeps_finished_results(pl
     recovered = sv_gui.load(journal.with_suffix(".json"))
     assert recovered.status == "interrupted" and [result.verified for result in recovered.results] == [True]
     assert sv_gui.verify(recovered).ok
+
+
+def test_waiting_for_a_busy_core_does_not_make_a_pilot_refuse_a_case(plant):
+    plant(beneath_matmul("time.sleep(0.05)"))
+    with Lab() as lab:
+        assert quick_run(lab, size=1024, time_limit=8).ok

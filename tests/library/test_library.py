@@ -155,3 +155,13 @@ def test_simulated_devices_are_no_part_of_the_catalogue(lab):
     assert sv_gui.history()[0].summary.status.word == "Simulated only"
     found = sv_gui.device_catalogue()
     assert found.experiments == 0 and not any(configuration.tries for configuration in found.configurations)
+
+
+def test_a_failed_plan_is_found_as_failed_and_exported_with_its_notes(lab, tmp_path):
+    options = {"device": "cpu", "runtime": "numpy", "op": "add", "size": 64}
+    run = sv_gui.run_plan(sv_gui.make_plan("run", expect=[{"device": "tpu"}], **options), lab=lab)
+    sv_gui.set_notes(run.path, "RMA 42")
+    (entry,) = sv_gui.history('failed, "rma 42"')
+    for source in (run, entry):
+        assert "RMA 42" in sv_gui.export_to(source, tmp_path / "report.md").read_text("utf-8")
+    assert len(sv_gui.delete_records(entry)) == 1

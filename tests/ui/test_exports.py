@@ -87,3 +87,14 @@ def test_each_plot_is_saved_as_it_is_shown(window, tmp_path):
     save_as(button, "Picture", tmp_path / "plot.jpg")
     assert "ends in .png or .svg" in window.findChild(QMessageBox).text()
     assert not (tmp_path / "plot.jpg").exists()
+
+
+def test_a_report_holds_the_notes_written_since_the_record_was_opened(start, tmp_path):
+    path = sv_gui.import_records(RELEASED).added[0]
+    window = start(path)
+    wait_until(lambda: window.export_button.isEnabled())
+    sv_gui.set_notes(path, "Sent to the seller")
+    click(window.export_button)
+    save_as(window, "Markdown", tmp_path / "report.md")
+    wait_until((tmp_path / "report.md").exists)
+    assert "Sent to the seller" in (tmp_path / "report.md").read_text("utf-8")
