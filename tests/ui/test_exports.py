@@ -95,6 +95,6 @@ def test_a_report_holds_the_notes_written_since_the_record_was_opened(start, tmp
     wait_until(lambda: window.export_button.isEnabled())
     sv_gui.set_notes(path, "Sent to the seller")
     click(window.export_button)
-    save_as(window, "Markdown", tmp_path / "report.md")
+    save_as(window, "Report as Markdown", tmp_path / "report.md")
     wait_until((tmp_path / "report.md").exists)
     assert "Sent to the seller" in (tmp_path / "report.md").read_text("utf-8")
