@@ -20,6 +20,7 @@ _PRIME = 2**31 - 1
 _FOLDS = 16
 # Keeps a row's projection below 2^53, and so exact in float64, for operands of up to 2^37 elements.
 _WEIGHT_LIMIT = 2**16
+_expected: dict[object, tuple[int, ...]] = {}
 
 
 class _Folds:
@@ -54,7 +55,11 @@ def expected_projections(problem: ExactProblem, seed: int) -> tuple[int, ...]:
 
 def expected_for(case: Case) -> tuple[int, ...] | None:
     problem = problem_for(case.operation, case.shape, case.dtype)
-    return expected_projections(problem, case.seed) if isinstance(problem, ExactProblem) else None
+    if not isinstance(problem, ExactProblem):
+        return None
+    if (key := (case.operation, case.shape, case.seed, problem.challenge_kind)) not in _expected:
+        _expected[key] = expected_projections(problem, case.seed)
+    return _expected[key]
 
 
 def run_challenge(problem: ExactProblem, seed: int, answers: Iterable[tuple[list[Array], Array]]) -> ChallengeCheck:

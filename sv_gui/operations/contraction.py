@@ -84,6 +84,10 @@ class Product(ExactProblem):
         return min(self.terms, self.output.element.exact_up_to, 1 << self.form.accumulator_bits)
 
     @property
+    def challenge_kind(self) -> object:
+        return self.challenge_bound, self.form.sparse
+
+    @property
     def _thinned_operand(self) -> int:
         """The one with more rows, which covers every k in fewer calls."""
         return int(self.columns > self.group_rows and not self.form.sparse)

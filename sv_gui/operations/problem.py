@@ -92,6 +92,11 @@ class ExactProblem(Problem):
     def challenge_bound(self) -> int:
         """No output of the challenge can be larger."""
 
+    @property
+    def challenge_kind(self) -> object:
+        """Formats that agree in this get the same challenge."""
+        return self.form
+
     @abstractmethod
     def challenge(self, seed: int) -> Iterator[list[Array]]:
         """The int8 inputs of each call. An input that does not change is the same object each time."""

@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sv_gui.checks.challenge import run_challenge
+from sv_gui.checks.challenge import expected_for, expected_projections, run_challenge
 from sv_gui.checks.dense import check_dense
 from sv_gui.checks.second_run import compare_runs
 from sv_gui.operations.elements import decode, encode
+from sv_gui.operations.formats import FORMATS
 from sv_gui.operations.problems import problem_for
+from tests.support.runs import cpu_case
 
 LARGE = (640, 600, 2100)
 
@@ -60,3 +62,10 @@ def test_the_shifted_run_finds_a_last_place_error_that_blocks_hide():
     first[333, column] ^= 2
     assert check_dense(problem, inputs, first, 5).blocks.holds
     assert not compare_runs(problem, shifted_inputs, first, second, shifted=True).settled.holds
+
+
+@pytest.mark.parametrize(("operation", "shape"), [("matmul", (9, 7, 2100)), ("conv2d", (1, 3, 40)), ("sum", (5, 300))])
+def test_formats_share_a_challenges_answer_only_where_it_is_the_same(operation, shape):
+    for dtype in FORMATS:
+        case = cpu_case(operation=operation, shape=shape, dtype=dtype)
+        assert expected_for(case) == expected_projections(problem_for(operation, shape, dtype), case.seed)
