@@ -8,6 +8,8 @@ from msgspec import structs
 import sv_gui
 from sv_gui.cli.main import main
 from sv_gui.evidence.ratios import Difference
+from sv_gui.export.comparison_report import as_json
+from sv_gui.store.record_file import sealed
 from tests.support.records import FORGERIES, H100, disturbed_by, forged_under_other_rules, gone_wrong, node, save
 from tests.support.runs import quick_run
 
@@ -106,3 +108,18 @@ def test_exports_keep_a_label_as_text_and_never_replace_a_record(lab, data_folde
     assert sv_gui.export_comparison(found, written["html"]) == written["html"]
     with pytest.raises(ValueError, match="would be lost"):
         sv_gui.export_comparison(found, record)
+
+
+def test_models_are_ranked_only_with_the_same_weights_and_prompt():
+    record = sv_gui.load(H100.with_name("v2-cpu-model.json"))
+
+    def against(**changes):
+        results = [
+            structs.replace(r, facts=structs.replace(r.facts, model=structs.replace(r.facts.model, **changes)))
+            for r in record.results
+        ]
+        other = sealed(structs.replace(record, id="f" * 16, results=tuple(results)))
+        return {case["difference"] for case in json.loads(as_json(sv_gui.compare(record, other)))["cases"]}
+
+    assert against() == {Difference.UNCLEAR}
+    assert against(weights_digest="sha256:0") == against(prompt_tokens=(1, 2)) == {Difference.NOT_COMPARABLE}

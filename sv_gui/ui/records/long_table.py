@@ -86,6 +86,7 @@ class LongTable(QTableView):
         first = [[f"{heading}    " for heading in headings], *map(rows.row, range(min(count, _ROWS_MEASURED)))]
         for column, cells in enumerate(zip(*first, strict=True)):
             wanted = max(map(metrics.horizontalAdvance, set(map(cell_text, cells)))) + PADDING
+            wanted += metrics.horizontalAdvance("  ") * (headings[column] in numeric)
             if column < len(headings) - 1:
                 wanted = max(widths[column], min(wanted, _WIDEST * metrics.averageCharWidth()))
             self.setColumnWidth(column, wanted)
