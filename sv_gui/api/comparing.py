@@ -1,6 +1,5 @@
 """Comparing two runs, two devices, or a fleet."""
 
-import io
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -32,13 +31,11 @@ class _Printable:
     """Tables at a prompt and in a notebook. The classes themselves lie in a layer that knows of none."""
 
     def __repr__(self) -> str:
-        from rich.console import Console
-
         from sv_gui.export.comparison_report import print_compared
+        from sv_gui.export.terminal import printed
 
         assert isinstance(self, Comparison | Fleet)
-        print_compared(Console(file=(page := io.StringIO()), width=140, force_jupyter=False, color_system=None), self)
-        return page.getvalue()
+        return printed(lambda console: print_compared(console, self))
 
     def _repr_html_(self) -> str:
         from sv_gui.export.comparison_report import outline_of

@@ -15,6 +15,7 @@ from msgspec import structs
 from sv_gui.api.records import load
 from sv_gui.api.runs import PathLike
 from sv_gui.engine.lab import Lab
+from sv_gui.engine.process import PACKAGE_PARENT
 from sv_gui.evidence.entry import Reading
 from sv_gui.evidence.record import FORMAT, Record, case_of, conclude
 from sv_gui.evidence.summary import summary_of
@@ -137,7 +138,7 @@ def _read_all(paths: Sequence[Path]) -> list[_Provisional]:
 
 def _read_elsewhere(paths: Sequence[Path]) -> list[_Provisional]:
     done = subprocess.run(
-        [sys.executable, "-P", "-c", _LAUNCH, str(Path(__file__).parents[2])],
+        [sys.executable, "-P", "-c", _LAUNCH, str(PACKAGE_PARENT)],
         input=b"\0".join(map(os.fsencode, paths)),
         capture_output=True,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

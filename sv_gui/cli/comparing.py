@@ -102,10 +102,9 @@ def _stored(given: tuple[str, ...], options: dict[str, Any]) -> Comparison | Fle
 
 
 def _print(found: Comparison | Fleet, every_device: bool) -> None:
-    from rich.console import Console
+    from sv_gui.export.terminal import output_console
 
-    wide = None if sys.stdout.isatty() or "COLUMNS" in os.environ else 160
-    print_compared(Console(width=wide), found, every_device=every_device)
+    print_compared(output_console(), found, every_device=every_device)
 
 
 def _export(found: Comparison | Fleet, out: Path) -> None:

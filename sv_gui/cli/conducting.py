@@ -102,12 +102,9 @@ def finish(done: api.Run, out: Path | None, *, quiet: bool = False) -> None:
         if _write(done, other := Path(click.prompt("Save the record as", err=True)).expanduser()):
             places.append(other)
     if not quiet:
-        from rich.console import Console
+        from sv_gui.export.terminal import output_console, print_record
 
-        from sv_gui.export.terminal import print_record
-
-        wide = None if sys.stdout.isatty() or "COLUMNS" in os.environ else 160
-        print_record(Console(width=wide), done.record)
+        print_record(output_console(), done.record)
     for place in places:
         click.echo(f"Saved as {place}", err=quiet)
     sys.exit(0 if done.ok and written else 1)

@@ -98,10 +98,14 @@ def refusal(name: str, choices: Choices, inventory: Inventory) -> list[Planned]:
     return [Planned(case, ending=Ending(Outcome.REFUSED, _why_refused(name, device, choices, inventory)))]
 
 
+def why_absent(name: str, inventory: Inventory) -> str:
+    found = ", ".join(device.id for device in inventory.devices)
+    return N_(f"No {name} was detected (found: {found}). Nothing was run in its place.")
+
+
 def _why_refused(name: str, device: Device | None, choices: Choices, inventory: Inventory) -> str:
     if device is None:
-        found = ", ".join(other.id for other in inventory.devices)
-        return N_(f"No {name} was detected (found: {found}). Nothing was run in its place.")
+        return why_absent(name, inventory)
     if not device.computes:
         return N_("This is a display adapter, which cannot compute.")
     reports = {report.runtime: report for report in inventory.runtimes}

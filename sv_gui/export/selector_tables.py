@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-from sv_gui.engine.selector.crossover import MARGIN, Reign, reigns
+from sv_gui.engine.selector.crossover import Reign, reigns
 from sv_gui.engine.selector.prediction import Predictor
+from sv_gui.evidence.contrast import RUN_TO_RUN_MARGIN
 from sv_gui.evidence.quantities import duration, percent, whole
 from sv_gui.evidence.record import Experiment
 from sv_gui.evidence.selection import MISS_FACTOR, MISS_SLACK_NS, PARTS, Decision, Part, Selection, Spent, is_miss
@@ -90,7 +91,9 @@ def reigns_table(selection: Selection) -> Table:
         _("Where {operation} in {dtype} finishes first").format(operation=selection.operation, dtype=selection.dtype),
         (_("Operands"), _("Sizes"), _("Destination"), _("Certainty"), _("Warm-up"), _("Repaid after")),
         rows,
-        note.format(shape=_size(signature.from_side(1024)) if signature else NOTHING, margin=percent(MARGIN - 1)),
+        note.format(
+            shape=_size(signature.from_side(1024)) if signature else NOTHING, margin=percent(RUN_TO_RUN_MARGIN)
+        ),
         frozenset({_("Sizes"), _("Warm-up")}),
     )
 

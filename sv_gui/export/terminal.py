@@ -1,6 +1,9 @@
 """A record as tables for a terminal or a notebook."""
 
 import io
+import os
+import sys
+from collections.abc import Callable
 
 from rich import box
 from rich.console import Console
@@ -70,7 +73,16 @@ def print_record(console: Console, record: Record) -> None:
     console.print(plain(record_headline(record)), style="bold")
 
 
-def as_text(record: Record) -> str:
+def output_console() -> Console:
+    """A pipe or a file has no width, and gets enough for every column."""
+    return Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else 160)
+
+
+def printed(print_to: Callable[[Console], None]) -> str:
     page = io.StringIO()
-    print_record(Console(file=page, width=140, force_jupyter=False, color_system=None), record)
+    print_to(Console(file=page, width=140, force_jupyter=False, color_system=None))
     return page.getvalue()
+
+
+def as_text(record: Record) -> str:
+    return printed(lambda console: print_record(console, record))

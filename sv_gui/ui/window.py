@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,6 +34,7 @@ from sv_gui.ui.remembering import Controls, restore, state_of
 from sv_gui.ui.settings_button import SettingsButton
 from sv_gui.ui.shortcuts import add_shortcuts
 from sv_gui.ui.tab_order import move_focus
+from sv_gui.ui.table_view import tooltip
 from sv_gui.ui.testing_tab import TestingTab
 from sv_gui.ui.theme import Themer
 
@@ -284,7 +284,7 @@ class MainWindow(QWidget):
         self.opened[page] = path
         title = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideRight, _WIDEST_TITLE)
         self.tabs.setCurrentIndex(self.tabs.addTab(page, title.replace("&", "&&")))
-        self.tabs.setTabToolTip(self.tabs.currentIndex(), f"<p>{escape(str(path))}</p>")
+        self.tabs.setTabToolTip(self.tabs.currentIndex(), tooltip(str(path)))
 
     def _export_current(self) -> None:
         from sv_gui.store.record_file import with_saved_notes

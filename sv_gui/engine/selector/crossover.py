@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from sv_gui.engine.selector.prediction import Predictor
+from sv_gui.evidence.contrast import RUN_TO_RUN_MARGIN
 from sv_gui.evidence.selection import Destination, Selection
 from sv_gui.evidence.statistics import median_with_interval
 from sv_gui.operations.load import load_of
 from sv_gui.operations.signatures import SIGNATURES
 
-# Runs made at different times differ by up to this, far more than one calibration's samples do.
-MARGIN = 1.15
 _SIDES_A_DOUBLING = 16
 
 
@@ -68,7 +67,8 @@ def reigns(selection: Selection, kept: bool) -> list[Reign]:
     def margin(at: int, side: int) -> float:
         """The noise between runs, or that within the calibrations of it and its closest rival, if that is more."""
         rival = times[side].index(rival_ns(at, side)) if len(predictors) > 1 else at
-        return max(MARGIN, _near(scatters[at], side), _near(scatters[rival], side))
+        # Runs made at different times differ far more than one calibration's samples do.
+        return max(1 + RUN_TO_RUN_MARGIN, _near(scatters[at], side), _near(scatters[rival], side))
 
     stretches: list[tuple[int, list[int]]] = []
     for at, won in groupby(sides, lambda side: times[side].index(min(times[side]))):

@@ -1,6 +1,5 @@
 """Notices when a destination's requests keep missing their predictions, and corrects for it for a while."""
 
-from collections import deque
 from statistics import median
 
 from sv_gui.evidence.selection import is_miss
@@ -18,7 +17,7 @@ def _size_class(work: int) -> int:
 
 class DriftWatch:
     def __init__(self) -> None:
-        self._latest: dict[int, deque[tuple[float, int]]] = {}
+        self._latest: dict[int, list[tuple[float, int]]] = {}
         # By class of size: the factor, and when it lapses.
         self.corrections: dict[int, tuple[float, int]] = {}
 
@@ -29,8 +28,7 @@ class DriftWatch:
     def note(self, work: int, calibrated_ns: float, actual_ns: int, now_ns: int) -> float | None:
         """Actual over calibrated time, when that has just become a drift."""
         size = _size_class(work)
-        if (latest := self._latest.get(size)) is None:
-            latest = self._latest[size] = deque()
+        latest = self._latest.setdefault(size, [])
         latest.append((calibrated_ns, actual_ns))
         if len(latest) < WINDOW:
             return None

@@ -1,7 +1,7 @@
 """What a forced destination names, or why it can take no request."""
 
 from sv_gui.engine.places import place_named
-from sv_gui.engine.plan import matching
+from sv_gui.engine.plan import matching, why_absent
 from sv_gui.engine.selector.enrolment import Enrolment
 from sv_gui.evidence.selection import destination_name
 from sv_gui.language import N_
@@ -13,10 +13,7 @@ def resolve(text: str, enrolment: Enrolment) -> tuple[frozenset[str], dict[str, 
     inventory, dispatcher = enrolment.inventory, enrolment.dispatcher
     devices = matching(inventory, name) if name else [device for device in inventory.devices if device.computes]
     if not devices:
-        found = ", ".join(device.id for device in inventory.devices)
-        return frozenset(), {
-            name or text: N_(f"No {name} was detected (found: {found}). Nothing was run in its place.")
-        }
+        return frozenset(), {name or text: why_absent(name or text, inventory)}
     candidates, causes = {candidate.name for candidate in dispatcher.candidates}, {}
     named: set[str] = set()
     for device in devices:

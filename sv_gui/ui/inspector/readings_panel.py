@@ -1,6 +1,5 @@
 """The live readings of one device."""
 
-import html
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
@@ -12,6 +11,7 @@ from sv_gui.language import _
 from sv_gui.ui.inspector.fact_table import FactTable
 from sv_gui.ui.inspector.labels import heading, plain_label
 from sv_gui.ui.inspector.reading_tile import ReadingTile
+from sv_gui.ui.table_view import tooltip
 
 _PLOTTED = (
     Sensor.LOAD,
@@ -54,8 +54,7 @@ class ReadingsPanel(QWidget):
         for sensor, (reading, values) in plotted.items():
             self._tiles[sensor].show_value(value_text(reading), values, reading.limit)
             tip = _("From {source}. Readings in the plot: {count}.").format(source=reading.source, count=len(values))
-            # A host's words, in a tooltip that would take them for markup.
-            self._tiles[sensor].setToolTip(f"<p>{html.escape(tip)}</p>")
+            self._tiles[sensor].setToolTip(tooltip(tip))
         loads = plotted[Sensor.LOAD].latest.per_cpu if Sensor.LOAD in plotted else ()
         self._per_cpu.setVisible(bool(loads))
         if loads:

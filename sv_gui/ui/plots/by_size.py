@@ -8,9 +8,7 @@ import pyqtgraph as pg
 
 from sv_gui.export.chart_data import COLOURS, Line, log_ticks, size_ticks
 from sv_gui.export.drawing import RULE
-from sv_gui.ui.plots.canvas import Canvas, series_pen
-
-_SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆"}
+from sv_gui.ui.plots.canvas import SYMBOLS, Canvas, series_pen
 
 
 class BySizePlot(Canvas):
@@ -24,15 +22,12 @@ class BySizePlot(Canvas):
     def show_lines(self, title: str, lines: Sequence[Line], text: Callable[[float], str]) -> None:
         legend = []
         for index, line in enumerate(lines):
-            colour, symbol = (
-                COLOURS[index % len(COLOURS)],
-                list(_SYMBOLS)[index // len(COLOURS) % len(_SYMBOLS)],
-            )
+            colour, (symbol, mark) = COLOURS[index % len(COLOURS)], SYMBOLS[index // len(COLOURS) % len(SYMBOLS)]
             if index == len(self.curves):
                 style = {"symbol": symbol, "symbolSize": 7, "symbolBrush": colour, "symbolPen": None}
                 self.curves.append(self.plot.plot(pen=series_pen(colour, 2), antialias=True, **style))
             self.curves[index].setData(np.log10([p.x for p in line.points]), np.log10([p.y for p in line.points]))
-            legend.append((_SYMBOLS[symbol], colour, line.name))
+            legend.append((mark, colour, line.name))
         for unused in self.curves[len(lines) :]:
             unused.setData([], [])
         points = [point for line in lines for point in line.points]

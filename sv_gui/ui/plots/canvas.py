@@ -14,6 +14,8 @@ from sv_gui.ui.plots.save_button import SavePlotButton
 
 # In a lower canvas, the data needs the room more than the x axis needs its title.
 _ROOM_FOR_TITLE = 200
+# pyqtgraph's name for each, and its mark in a legend.
+SYMBOLS = (("o", "●"), ("s", "■"), ("t1", "▲"), ("d", "◆"))
 
 
 def legend_text(entries: Sequence[tuple[str, str, str]]) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from sv_gui.language import _
+from sv_gui.ui.export_dialog import ask_where_to_save
 from sv_gui.ui.file_dialogs import ask_for_files, documents_folder
 
 _Then = Callable[[list[Path]], None]
@@ -30,11 +31,7 @@ class Asker:
         ask_for_files(self._dialog(_("Choose a folder of records"), "", QFileDialog.FileMode.Directory), then)
 
     def target(self, then: _Then) -> None:
-        names = {"html": "HTML", "pdf": "PDF", "md": "Markdown", "csv": "CSV", "json": "JSON"}
-        suffixes = {f"{name} (*.{suffix})": suffix for suffix, name in names.items()}
-        dialog = self._dialog(_("Export the comparison"), ";;".join(suffixes), QFileDialog.FileMode.AnyFile)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("html")
-        dialog.selectFile("sv-gui-comparison")
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
-        ask_for_files(dialog, then)
+        suffixes = {"HTML": "html", "PDF": "pdf", "Markdown": "md", "CSV": "csv", "JSON": "json"}
+        self.dialog = ask_where_to_save(
+            self._parent, _("Export the comparison"), "sv-gui-comparison", suffixes, lambda path, _kind: then([path])
+        )

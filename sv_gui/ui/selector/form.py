@@ -1,7 +1,6 @@
 """Everything that `sv-gui select` can be told."""
 
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -17,6 +16,7 @@ from sv_gui.ui.inspector.labels import heading
 from sv_gui.ui.multi_choice import MultiChoice
 from sv_gui.ui.properties import having
 from sv_gui.ui.size_picker import SizePicker
+from sv_gui.ui.table_view import tooltip
 
 
 def _choice(entries: dict[Any, str]) -> QComboBox:
@@ -68,7 +68,7 @@ class SelectorForm(QWidget):
                 tick.clicked.connect(lambda on, name=device.id: self.switched.emit(name, on))
                 self._devices.addWidget(tick)
             self.ticks[device.id].setChecked(device.id in ticked)
-            self.ticks[device.id].setToolTip(f"<p>{escape(device.title)}</p>")
+            self.ticks[device.id].setToolTip(tooltip(device.title))
         chosen = self.to.currentData()
         while self.to.count() > 1:
             self.to.removeItem(1)

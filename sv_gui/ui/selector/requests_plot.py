@@ -10,11 +10,10 @@ from sv_gui.evidence.selection import Selection
 from sv_gui.export.chart_data import COLOURS
 from sv_gui.export.drawing import RULE
 from sv_gui.language import _
-from sv_gui.ui.plots.canvas import Canvas
+from sv_gui.ui.plots.canvas import SYMBOLS, Canvas
 
 # More would only cover each other.
 _LATEST = 3000
-_SYMBOLS = (("o", "●"), ("s", "■"), ("t1", "▲"), ("d", "◆"))
 
 
 class RequestsPlot(Canvas):
@@ -33,7 +32,7 @@ class RequestsPlot(Canvas):
         for dots in self.dots:
             dots.clear()
         for index, place in enumerate(selection.destinations):
-            colour, (symbol, mark) = COLOURS[index % len(COLOURS)], _SYMBOLS[index % len(_SYMBOLS)]
+            colour, (symbol, mark) = COLOURS[index % len(COLOURS)], SYMBOLS[index % len(SYMBOLS)]
             if index == len(self.dots):
                 self.dots.append(pg.ScatterPlotItem(size=6, pen=None, brush=colour, symbol=symbol))
                 self.plot.addItem(self.dots[-1])
