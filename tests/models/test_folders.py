@@ -169,6 +169,33 @@ def test_faults_beneath_the_product_are_caught(plant, folder_with, tmp_path):
             assert result.verified == (name == "none")
 
 
+def test_a_model_witnessed_by_torchs_word_fails_once_torch_warns_of_a_fallback(plant, folder_with, tmp_path):
+    """The CPU computes for an Apple or Intel GPU. torch warns once in a process, and so does this."""
+    warn = tmp_path / "warn"
+    plant(
+        f"""
+        import torch, warnings
+        from sv_gui.runtimes.models import placing
+        placing.TorchDecoder = placing.EagerDecoder
+        def linear(*arguments, real=torch.nn.functional.linear):
+            if os.path.exists({str(warn)!r}):
+                os.remove({str(warn)!r})
+                warnings.warn("Aten Op fallback from XPU to CPU")
+            return real(*arguments)
+        torch.nn.functional.linear = linear
+        """,
+        worker="torch",
+    )
+    with Lab() as lab:
+        (result,) = sv_gui.model(folder_with(), lab=lab, **QUICK).results
+        assert result.verified and result.facts.witness.source == "statement"
+        warn.touch()
+        for _ in range(2):
+            (result,) = sv_gui.model(folder_with(), lab=lab, **QUICK).results
+            assert result.outcome is Outcome.WRONG_DEVICE, result.reason
+            assert "Aten Op fallback" in result.facts.witness.detail
+
+
 def test_a_marian_model_saved_by_transformers_loads_with_its_sentencepiece_tokenizer(mocked, tmp_path):
     import sentencepiece
     import transformers

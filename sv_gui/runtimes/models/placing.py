@@ -11,6 +11,7 @@ from sv_gui.language import N_
 from sv_gui.runtimes.base import Unsupported
 from sv_gui.runtimes.models.base import Decoder, Pulse
 from sv_gui.runtimes.models.cuda_decoders import decoder_for
+from sv_gui.runtimes.models.eager_decoder import EagerDecoder
 from sv_gui.runtimes.models.jax_weights import layout_of
 from sv_gui.runtimes.models.torch_decoder import TorchDecoder, placed_copy
 from sv_gui.runtimes.models.weights import Format, quantised_layers
@@ -42,7 +43,8 @@ def place(case: Case, handle: str, model: Any, form: Format, prompt: Sequence[in
         from sv_gui.runtimes.models.jax_decoder import JaxDecoder
 
         return JaxDecoder(model, form, handle, prompt, case.shape[0], pulse)
-    device, decoder = torch.device(handle), TorchDecoder
+    device = torch.device(handle)
+    decoder = TorchDecoder if device.type == "cpu" else EagerDecoder
     set_precision(case.dtype)
     if device.type == "cuda":
         torch.cuda.set_device(handle)

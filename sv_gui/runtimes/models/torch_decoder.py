@@ -83,11 +83,8 @@ class TorchDecoder(Decoder):
 
     def witness(self, run: Callable[[], None]) -> Witness:
         run()
-        if self._device.type == "cpu":
-            detail = N_("torch, given CPU tensors, computes on the CPU alone, in the host's own arrays.")
-            return Witness(source="construction", detail=detail, output_on_device=self._lies_on_device())
-        detail = N_(f"torch holds the weights and the logits on {self._logits.device}, with its fallback off.")
-        return Witness(source="statement", detail=detail, output_on_device=self._lies_on_device())
+        detail = N_("torch, given CPU tensors, computes on the CPU alone, in the host's own arrays.")
+        return Witness(source="construction", detail=detail, output_on_device=self._lies_on_device())
 
     def watch(self) -> Callable[[], Activity]:
         return watch_cpu(torch.get_num_threads()) if self._device.type == "cpu" else unwatched

@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor
@@ -21,6 +22,24 @@ from sv_gui.runtimes.queued import QueuedPlaced
 
 # "… will fall back to run on the CPU", or "Aten Op fallback from XPU to CPU".
 _FALLBACK = re.compile(r"fall ?back.*CPU", re.IGNORECASE)
+# torch warns of a fallback once in a process, so the warning is kept for later cases of the same work.
+_fallbacks: dict[str, str] = {}
+
+
+@contextmanager
+def noting_fallback(work: str) -> Iterator[None]:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield
+    for warning in caught:
+        if _FALLBACK.search(str(warning.message)):
+            _fallbacks[work] = str(warning.message)[:300]
+
+
+def stated_witness(work: str, stated: str, on_device: bool) -> Witness:
+    fallback = _fallbacks.get(work)
+    detail = N_(f"torch warned: {fallback}") if fallback else stated
+    return Witness(source="statement", detail=detail, output_on_device=on_device and not fallback)
 
 
 def _bytes(tensor: Tensor) -> Tensor:
@@ -30,12 +49,10 @@ def _bytes(tensor: Tensor) -> Tensor:
 class EagerPlaced(QueuedPlaced):
     """Timed on the host: MPS events can hang, and no XPU's have been held against another clock."""
 
-    # torch warns of a fallback once in a process, so the warning is kept for the operation's later cases.
-    _fallbacks: dict[tuple[str, str], str] = {}  # noqa: RUF012
-
     def __init__(self, case: Case, problem: Problem, device: torch.device) -> None:
         super().__init__(case, problem)
         self._device, self._backend = device, torch.get_device_module(device)
+        self._work = f"{case.operation} {case.dtype}"
         self._retrieved = allocate(problem.output)
         self._staged = [as_tensor(a, t.element) for a, t in zip(self.inputs, problem.inputs, strict=True)]
         self._landing = as_tensor(self._retrieved, problem.output.element)
@@ -49,12 +66,8 @@ class EagerPlaced(QueuedPlaced):
             operand.copy_(staged)
 
     def compile(self) -> None:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
+        with noting_fallback(self._work):
             self.launch(1)
-        for warning in caught:
-            if _FALLBACK.search(str(warning.message)):
-                self._fallbacks[self.case.operation, self.case.dtype] = str(warning.message)[:300]
 
     def launch(self, calls: int) -> None:
         for _ in range(calls):
@@ -82,14 +95,8 @@ class EagerPlaced(QueuedPlaced):
 
     def witness(self, run: Callable[[], None]) -> tuple[Witness, UnitEvidence]:
         run()
-        fallback = self._fallbacks.get((self.case.operation, self.case.dtype))
         stated = N_(f"torch holds the {self._output.dtype} output on {self._output.device}, with its fallback off.")
-        witness = Witness(
-            source="statement",
-            detail=N_(f"torch warned: {fallback}") if fallback else stated,
-            output_on_device=self._output.device.type == self._device.type and not fallback,
-        )
-        return witness, UnitEvidence()
+        return stated_witness(self._work, stated, self._output.device.type == self._device.type), UnitEvidence()
 
 
 class XpuPlaced(EagerPlaced):
