@@ -66,13 +66,16 @@ class Library:
         return record
 
     def add(self, record: Record, source: Path) -> tuple[Path, bool]:
-        """Where the verified record now lies, and whether it is new. A copy adds only its notes."""
+        """Where the verified record now lies, and whether it is new there. A copy adds only its notes."""
         with self._changing():
             # A name made from the digest lets two copies of the app agree without a listing.
             when = re.sub(r"[^\d-]", "", record.started[:19].replace("T", "-"))
             target = self.folder / f"{when}-{record.digest[-16:]}.json"
-            if not _holds(target, record):
-                self.folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            # Beside a new copy, undoing the deletion would list the record twice.
+            if deleted := self._deleted_copy(record, when):
+                target = Path(shutil.move(deleted, _free_name(self.folder / deleted.name)))
+            elif not _holds(target, record):
                 target = _free_name(target)
                 write_atomically(target, _content(record, source))
                 if _holds(target, record):
@@ -80,7 +83,13 @@ class Library:
                 target.unlink()
                 raise ValueError(N_(f"{source} could not be copied without changing it. Import it as a .json record."))
         self.add_notes(target, record.notes)
-        return target, False
+        return target, deleted is not None
+
+    def _deleted_copy(self, record: Record, when: str) -> Path | None:
+        """A run's own file is named after its id, and an imported one after its digest."""
+        names = (f"{when}-{record.id}", f"{when}-{record.digest[-16:]}")
+        files = self.deleted_folder.glob(f"{when}-*.json")
+        return next((path for path in files if path.name.startswith(names) and _holds(path, record)), None)
 
     def add_notes(self, path: Path, notes: str) -> None:
         if notes:

@@ -107,6 +107,18 @@ def test_two_copies_keep_both_notes_even_across_a_deletion(lab):
     assert read_record(one.restore(moved)[0]).notes == "mine\n\ntheirs"
 
 
+def test_importing_a_deleted_record_brings_it_back_so_that_undo_makes_no_second_copy(lab, tmp_path):
+    path = quick_run(lab).path
+    (sent := tmp_path / "sent.json").write_bytes(path.read_bytes())
+    sv_gui.set_notes(path, "mine")
+    sv_gui.set_notes(sent, "theirs")
+    moved = sv_gui.delete_records(path)
+    assert sv_gui.import_records(sent).added == [path]
+    open_library().restore(moved)
+    assert [entry.summary.notes for entry in sv_gui.history()] == ["mine\n\ntheirs"]
+    assert ids(deleted=True) == []
+
+
 WORK = """
 import sys
 from pathlib import Path
