@@ -115,7 +115,7 @@ class Selector:
         return named
 
     def keep(self, *weights: Any) -> Weights:
-        """Copies every operand but the first. Pass the result in their place, and a device is sent them only once."""
+        """Copies every operand but the first. Pass the result in their place, and a CUDA GPU gets them once."""
         copies = [np.array(array) for array in weights]
         for array in copies:
             self._arrays.as_stored(array)
